@@ -1,0 +1,28 @@
+"""Credit risk of small firms in supply-chain finance."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "C45Classifier": "estimators",
+    "LendwoodError": "errors",
+    "RSRABClassifier": "estimators",
+    "RandomSubspaceClassifier": "estimators",
+    "RealAdaBoostClassifier": "estimators",
+    "ScorecardClassifier": "estimators",
+    "TunedRSRABClassifier": "estimators",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lendwood' has no attribute {name!r}")
+    return getattr(import_module(f"lendwood.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

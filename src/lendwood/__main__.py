@@ -1,0 +1,3 @@
+from lendwood.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line: it parses options, calls a workflow and prints the result."""

@@ -1,0 +1,50 @@
+"""The `lendwood` command, and the one place where errors become messages."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from lendwood import __version__
+from lendwood.errors import LendwoodError
+
+# Plain help, because drawing it with rich takes longer than the rest of the start.
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+COMMANDS = []
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"lendwood {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _lendwood(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Credit risk of small firms in supply-chain finance. Start with `lendwood demo`."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="lendwood")
+    except (LendwoodError, OSError) as error:
+        from lendwood.cli.terminal import printable
+
+        sys.exit(f"Error: {printable(str(error))}")
+    except SystemExit as exit_request:
+        if exit_request.code == 130:  # Ctrl-C: do not wait for kernels on other threads
+            sys.stdout.flush()
+            os._exit(130)
+        raise

@@ -1,0 +1,1 @@
+"""The fitted credit model: calibration, grades, reasons and its file."""

@@ -1,0 +1,27 @@
+"""The one decorator for compiled code.
+
+Numba's cache does not notice an edit to a callee in another file, so a kernel calls only kernels
+of its own file. Kernels check no bounds and use no recursion, `fastmath` or `prange`.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, release the GIL, and keep the machine code for later runs."""
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no writable cache folder: compile in each process instead
+        return cast(Function, numba.njit(**options)(function))
+
+
+def step(function: Function) -> Function:
+    """Compile a part of a kernel. It has no Python entry point, which makes compiling quicker."""
+    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))

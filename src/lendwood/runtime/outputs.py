@@ -1,0 +1,46 @@
+"""Output files that appear whole or not at all, and never replace an input."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lendwood.errors import LendwoodError
+
+
+def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object] = ()) -> None:
+    """Refuse, before any work, outputs that cannot be written or that would lose data.
+
+    Inputs that are not paths, such as data frames, are passed over.
+    """
+    sources = [Path(source) for source in inputs if isinstance(source, str | Path)]
+    taken: set[Path] = set()
+    for output in (Path(output) for output in outputs if output is not None):
+        if output.is_dir():
+            raise LendwoodError(f"{output} is a folder. Name a file to write.")
+        if not output.parent.is_dir():
+            raise LendwoodError(f"Cannot write {output}: there is no folder {output.parent}.")
+        if output.exists() and any(s.exists() and s.samefile(output) for s in sources):
+            raise LendwoodError(f"{output} is an input of this run. Name another file to write.")
+        if output.resolve() in taken:
+            raise LendwoodError(f"{output} is named for two outputs. Give each its own file.")
+        taken.add(output.resolve())
+
+
+@contextmanager
+def atomic_path(path: str | Path) -> Iterator[Path]:
+    """Yield a draft path that takes the place of `path` if the block ends without an error."""
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise LendwoodError(f"{path} is not an ordinary file. Name a file to write.")
+    draft = target.with_name(f".lendwood-{secrets.token_hex(6)}{target.suffix}")
+    try:
+        # A private file stays private when it is replaced.
+        draft.touch(mode=target.stat().st_mode if target.exists() else 0o666)
+    except OSError as error:
+        raise LendwoodError(f"Cannot write {path}: {error.strerror}.") from error
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

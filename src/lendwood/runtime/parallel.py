@@ -1,0 +1,102 @@
+"""Independent tasks on threads, with results in order, progress and a prompt stop."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from lendwood.errors import LendwoodError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Watcher = Callable[[str, int, int], None]  # called with a label, the tasks done and their total
+
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
+
+
+def thread_count() -> int:
+    """How many threads the calling code may use."""
+    return _threads.get() or _cores()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _holding(variable: ContextVar[Item], value: Item) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+@contextmanager
+def threads(n_jobs: int | None) -> Iterator[None]:
+    """Limit the work in the block to `n_jobs` threads. None and -1 mean all, -2 all but one."""
+    if n_jobs == 0:
+        raise LendwoodError("The number of jobs cannot be 0. Use -1 for all cores.")
+    count = n_jobs if n_jobs and n_jobs > 0 else max(1, thread_count() + 1 + (n_jobs or -1))
+    with _holding(_threads, count):
+        yield
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    """Tell `watcher` how each labelled, outermost `run` in the block advances."""
+    with _holding(_watcher, watcher):
+        yield
+
+
+def checkpoint() -> None:
+    """End the calling task if its run was interrupted or another task of it failed."""
+    if any(stop.is_set() for stop in _stops.get()):
+        raise CancelledError
+
+
+def run(task: Callable[[Item], Result], items: Iterable[Item], label: str = "") -> list[Result]:
+    """Return `task(item)` for each item. Tasks that call `run` again share out the threads."""
+    work = list(items)
+    watcher = _watcher.get() if label else None
+    results: list[Result] = []
+    if watcher:
+        watcher(label, 0, len(work))
+    with _holding(_watcher, None), _started(task, work) as outcomes:
+        for outcome in outcomes:
+            results.append(outcome)
+            if watcher:
+                watcher(label, len(results), len(work))
+    return results
+
+
+@contextmanager
+def _started(task: Callable[[Item], Result], work: list[Item]) -> Iterator[Iterator[Result]]:
+    count = thread_count()
+    if count == 1 or len(work) <= 1:
+        yield map(task, work)
+        return
+    stops = (*_stops.get(), threading.Event())
+
+    def in_thread(item: Item) -> Result:
+        _threads.set(-(-count // len(work)))
+        _stops.set(stops)
+        return task(item)
+
+    pool = ThreadPoolExecutor(min(count, len(work)))
+    try:
+        yield pool.map(in_thread, work)
+    finally:
+        stops[-1].set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def run_blocks(task: Callable[[int, int], object], rows: int, smallest: int) -> None:
+    """Call `task(start, stop)` on blocks that cover `rows`, none shorter than `smallest`."""
+    blocks = max(1, min(rows // smallest, 4 * thread_count()))
+    run(lambda block: task(rows * block // blocks, rows * (block + 1) // blocks), range(blocks))

@@ -1,0 +1,1 @@
+"""Column roles and kinds; frames to arrays, with a flag for each doubtful cell."""

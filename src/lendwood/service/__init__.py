@@ -1,0 +1,1 @@
+"""The scoring page and its JSON API."""

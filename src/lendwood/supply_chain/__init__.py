@@ -1,0 +1,1 @@
+"""Indicators from statements, labels, portfolio loss and the simulated book."""

@@ -1,0 +1,1 @@
+"""The flat tree format, its two growers, prediction and contributions."""

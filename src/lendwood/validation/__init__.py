@@ -1,0 +1,1 @@
+"""Folds, metrics and statistical tests. Returns data and prints nothing."""
