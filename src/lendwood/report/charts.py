@@ -1,0 +1,149 @@
+"""Charts as data, and their geometry. templates/parts.html turns them into inline SVG.
+
+A plotting library takes longer to draw one report than Lendwood takes to fit a small model.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lendwood.report.formats import number
+from lendwood.runtime.arrays import Floats
+
+SIZES = {"full": (740, 270), "half": (360, 270), "third": (240, 180)}
+MARGINS = {"left": 52, "right": 16, "top": 10, "bottom": 40}
+CHARACTER_WIDTH = 5.8  # of a tick label; a Chinese character takes two
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An open end follows the data. With `names`, the values are positions in that list."""
+
+    label: str = ""
+    low: float | None = None
+    high: float | None = None
+    percent: bool = False
+    log: bool = False
+    names: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Series:
+    """Points without a finite value are passed over. A series without a name has no legend."""
+
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+    style: Literal["line", "dashed", "dots", "dotted-line", "bars"] = "line"
+    colour: Literal["blue", "red", "teal", "amber", "purple", "grey", "pale"] = "blue"
+    low: ArrayLike | None = None  # with `high`: an interval around each point
+    high: ArrayLike | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    marks: Sequence[tuple[str, float]] = ()  # labelled upright lines at these values of x
+    size: Literal["full", "half", "third"] = "half"
+
+
+class Scale:
+    """An axis laid between two pixel positions, with its ticks."""
+
+    def __init__(self, axis: Axis, values: Floats, start: float, end: float, most: int) -> None:
+        self.axis, self.start, self.end = axis, start, end
+        if axis.names:
+            self.low, self.high = -0.5, len(axis.names) - 0.5
+            self.ticks = self._named_ticks()
+            return
+        values = self._stretched(values[values > 0] if axis.log else values)
+        values = values[np.isfinite(values)]
+        low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
+        low = low if axis.low is None else float(self._stretched(axis.low))
+        high = high if axis.high is None else float(self._stretched(axis.high))
+        if high - low <= 1e-9 * abs(low):
+            high = low + (abs(low) or 1.0)
+        step = math.ceil((high - low) / most) if axis.log else round_step((high - low) / most)
+        self.low = math.floor(low / step + 1e-9) * step if axis.low is None else low
+        self.high = math.ceil(high / step - 1e-9) * step if axis.high is None else high
+        steps = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
+        ticks = [10.0 ** (n * step) if axis.log else n * step for n in steps]
+        self.ticks = [(float(self(tick)), self._label(tick)) for tick in ticks]
+
+    def __call__(self, values: ArrayLike) -> Floats:
+        """Pixel positions. A value beyond the axis is drawn at its end."""
+        part = np.clip((self._stretched(values) - self.low) / (self.high - self.low), 0, 1)
+        return np.round(self.start + part * (self.end - self.start), 1)
+
+    def _stretched(self, values: ArrayLike) -> Floats:
+        floats = np.asarray(values, dtype=np.float64)
+        return np.log10(np.maximum(floats, 1e-300)) if self.axis.log else floats
+
+    def _label(self, tick: float) -> str:
+        if self.axis.percent:
+            return f"{number(100 * tick)}%"
+        for size, sign in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
+            if size <= abs(tick) < 1000 * size:
+                return number(tick / size) + sign
+        return number(tick)
+
+    def _named_ticks(self) -> list[tuple[float, str]]:
+        names = [name if len(name) <= 14 else f"{name[:13]}…" for name in self.axis.names]
+        widest = CHARACTER_WIDTH * max(len(name.encode("gb18030")) + 1 for name in names)
+        every = math.ceil(widest * len(names) / abs(self.end - self.start))
+        return [(float(self(place)), names[place]) for place in range(0, len(names), every)]
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2 and 5 times a power of ten that is at least `least`."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-9))
+
+
+class Drawing:
+    """A chart in pixels."""
+
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
+        self.width, self.height = SIZES[chart.size]
+        self._bars = [series for series in chart.series if series.style == "bars"]
+        across = _joined([*(series.x for series in chart.series), [x for _, x in chart.marks]])
+        up = [part for s in chart.series for part in (s.y, s.low, s.high) if part is not None]
+        right, bottom = self.width - MARGINS["right"], self.height - MARGINS["bottom"]
+        self.x = Scale(chart.x, across, MARGINS["left"], right, self.width // 60)
+        self.y = Scale(chart.y, _joined([*up, [0] * len(self._bars)]), bottom, MARGINS["top"], 5)
+
+    def points(self, series: Series) -> list[tuple[float, float]]:
+        x, y = self.x(series.x), self.y(series.y)
+        known = ~np.isnan(x + y)
+        return list(zip(x[known].tolist(), y[known].tolist(), strict=True))
+
+    def line(self, series: Series) -> str:
+        # A curve through a million rows has few distinct pixels.
+        return " ".join(f"{x:g},{y:g}" for x, y in dict.fromkeys(self.points(series)))
+
+    def intervals(self, series: Series) -> str:
+        if series.low is None or series.high is None:
+            return ""
+        ends = zip(self.x(series.x), self.y(series.low), self.y(series.high), strict=True)
+        return "".join(f"M{x:g},{a:g}V{b:g}" for x, a, b in ends if not math.isnan(x + a + b))
+
+    def bars(self, series: Series) -> str:
+        """The outline of a series' bars. The bars of several series stand side by side."""
+        points = self.points(series)
+        gaps = [abs(after[0] - before[0]) for before, after in pairwise(points)]
+        width = min([*gaps, 60]) * 0.8 / len(self._bars)
+        place = next(n for n, other in enumerate(self._bars) if other is series)
+        shift, base = width * (place - len(self._bars) / 2), self.y(0)
+        return "".join(f"M{x + shift:.1f},{base:g}V{y:g}h{width:.1f}V{base:g}z" for x, y in points)
+
+
+def _joined(parts: Sequence[ArrayLike]) -> Floats:
+    return np.concatenate([np.empty(0), *(np.asarray(part, dtype=np.float64) for part in parts)])
