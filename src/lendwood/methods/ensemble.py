@@ -1,0 +1,139 @@
+"""A fitted model of any method: members, each a run of trees, and the rule that combines them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from lendwood.methods.features import Features
+from lendwood.runtime.arrays import Floats, Ints
+from lendwood.trees.contributions import Explainer
+from lendwood.trees.forest import LEAF, Forest
+from lendwood.trees.predictor import Predictor
+
+Leaves = Literal["probability", "smoothed", "log-odds"]
+Combination = Literal["mean", "vote", "sum"]
+
+HARD_MARGIN = 1e-3  # keeps log-odds finite where a probability can be exactly 0 or 1
+LARGEST_LOG_ODDS = 200.0  # a member's, before averaging: its exponential is finite everywhere
+
+
+def logistic(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)))
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A member's score is its intercept plus a term for each of its trees.
+
+    `leaves` says what a tree's output t is, and so what its term is:
+
+    - "probability": the term is t. The member is one tree, and its score is a probability.
+    - "smoothed": the term is ln(p / (1 - p)) with p = smoothing + (1 - 2 smoothing) t.
+    - "log-odds": the term is t.
+
+    `combination` says what becomes of the members' scores:
+
+    - "sum": they add up to the log-odds of risky.
+    - "mean": r is the mean of their probabilities of risky, and s of non-risky.
+    - "vote": r is the share of members whose probability is a half or more, and s the rest.
+
+    In the last two cases the probability is r, and the log-odds ln((r + margin) / (s + margin)).
+    """
+
+    forest: Forest
+    member_starts: Ints  # int32: each member's first tree, then the number of trees
+    intercepts: Floats
+    leaves: Leaves
+    combination: Combination
+    smoothing: float = 0.0
+    features: Features = field(default_factory=Features)
+
+    @property
+    def margin(self) -> float:
+        return HARD_MARGIN if self.leaves == "probability" or self.combination == "vote" else 0.0
+
+    def probability(self, values: Floats) -> Floats:
+        """Each row's probability of risky, as the method itself gives it."""
+        scores = self._member_scores(values)
+        if self.combination == "sum":
+            return logistic(scores.sum(axis=1))
+        return self._shares(scores)[0]
+
+    def log_odds(self, values: Floats) -> Floats:
+        scores = self._member_scores(values)
+        if self.combination == "sum":
+            return np.asarray(scores.sum(axis=1))
+        risky, non_risky = self._shares(scores)
+        return np.log((risky + self.margin) / (non_risky + self.margin))
+
+    def contributions(self, values: Floats) -> tuple[Floats, float]:
+        """Each column's part in each row's log-odds, and the base value that completes the sum.
+
+        For a sum of trees these are exact TreeSHAP values. Any other model is first read as the
+        mean of its members' log-odds, and what that leaves over in a row is shared among the
+        columns in proportion to their absolute contributions.
+        """
+        parts = self.features.credit_columns(self._feature_contributions(values))
+        base = self._explainer.base + float(self.intercepts.sum()) / self._divisor
+        if self.leaves == "log-odds" and self.combination == "sum":
+            return parts, base
+        tested = np.isin(np.arange(values.shape[1]), self.forest.column)
+        if not tested.any():
+            return parts, float(self.log_odds(np.zeros((1, values.shape[1])))[0])
+        left_over = self.log_odds(values) - base - parts.sum(axis=1)
+        claims = np.abs(parts) + 1e-12 * tested
+        return parts + claims * (left_over / claims.sum(axis=1))[:, None], base
+
+    def ratio_importance(self, values: Floats) -> Floats:
+        """The mean absolute contribution of each derived ratio."""
+        if not self.features.ratios:
+            return np.zeros(0)
+        parts = self._feature_contributions(values)[:, values.shape[1] :]
+        return np.asarray(np.abs(parts).mean(axis=0))
+
+    def pack(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        from lendwood.methods.packing import pack
+
+        return pack(self)
+
+    @staticmethod
+    def unpack(arrays: Mapping[str, Any], meta: Any, category_counts: Ints) -> "Ensemble":
+        from lendwood.methods.packing import unpack
+
+        return unpack(arrays, meta, category_counts)
+
+    def _member_scores(self, values: Floats) -> Floats:
+        return self._predictor.sums(self.features.transform(values)) + self.intercepts
+
+    def _shares(self, scores: Floats) -> tuple[Floats, Floats]:
+        if self.leaves == "probability":
+            risky = np.clip(scores, 0, 1)
+            non_risky = 1 - risky
+        else:
+            risky, non_risky = logistic(scores), logistic(-scores)
+        if self.combination == "vote":
+            risky, non_risky = 1.0 * (risky >= non_risky), 1.0 * (risky < non_risky)
+        return risky.mean(axis=1), non_risky.mean(axis=1)
+
+    def _feature_contributions(self, values: Floats) -> Floats:
+        return self._explainer.contributions(self.features.transform(values))
+
+    @property
+    def _divisor(self) -> int:
+        return 1 if self.combination == "sum" else len(self.intercepts)
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self.forest, self.member_starts, self.smoothing)
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        value = self.forest.value
+        if self.leaves != "log-odds":
+            edge = self.smoothing or HARD_MARGIN / (1 + 2 * HARD_MARGIN)
+            smoothed = edge + (1 - 2 * edge) * value
+            value = np.where(self.forest.column == LEAF, np.log(smoothed / (1 - smoothed)), 0)
+        return Explainer(replace(self.forest, value=value / self._divisor))

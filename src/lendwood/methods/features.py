@@ -1,0 +1,70 @@
+"""What the trees see: the input columns, categories as numbers, and derived ratios."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from lendwood.runtime.arrays import Floats
+
+Operation = Literal["difference", "quotient"]
+SIGNS: dict[Operation, str] = {"difference": "-", "quotient": "/"}
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """The difference or quotient of two numeric columns; missing where that is not finite."""
+
+    operation: Operation
+    first: int
+    second: int
+
+    def name(self, column_names: Sequence[str]) -> str:
+        return f"{column_names[self.first]} {SIGNS[self.operation]} {column_names[self.second]}"
+
+    def of(self, values: Floats) -> Floats:
+        return derive(self.operation, values[:, self.first], values[:, self.second])
+
+
+def derive(operation: Operation, first: Floats, second: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        result = first - second if operation == "difference" else first / second
+    result[np.isinf(result)] = np.nan
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Feature j is input column j, and the ratios follow the last column.
+
+    A column in `encodings` has each category's code replaced by that category's number.
+    A missing value stays missing.
+    """
+
+    encodings: Mapping[int, Floats] = field(default_factory=dict)
+    ratios: tuple[Ratio, ...] = ()
+
+    def transform(self, values: Floats) -> Floats:
+        if not self.encodings and not self.ratios:
+            return values
+        columns = values.shape[1]
+        features = np.empty((len(values), columns + len(self.ratios)), order="F")
+        features[:, :columns] = values
+        for column, numbers in self.encodings.items():
+            codes = np.fmin(values[:, column], len(numbers)).astype(np.intp)
+            features[:, column] = np.append(numbers, np.nan)[codes]
+        for operation in SIGNS:
+            places = [i for i, ratio in enumerate(self.ratios) if ratio.operation == operation]
+            if places:
+                first = values[:, [self.ratios[i].first for i in places]]
+                second = values[:, [self.ratios[i].second for i in places]]
+                features[:, [columns + i for i in places]] = derive(operation, first, second)
+        return features
+
+    def credit_columns(self, contributions: Floats) -> Floats:
+        """Contributions by input column: a ratio's goes half to each of its two columns."""
+        columns = contributions.shape[1] - len(self.ratios)
+        for place, ratio in enumerate(self.ratios, columns):
+            contributions[:, [ratio.first, ratio.second]] += contributions[:, [place]] / 2
+        return contributions[:, :columns]
