@@ -19,7 +19,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Open a file or an address. A console error, or a request for anything else, fails the test."""
+    """Open a file or an address. A console error or an outside request fails the test."""
     context = browser.new_context(viewport={"width": 1200, "height": 900})
     context.set_default_timeout(15_000)
     faults = []

@@ -2,20 +2,22 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from lendwood.errors import LendwoodError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Watcher = Callable[[str, int, int], None]  # called with a label, the tasks done and their total
+Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]  # like `map`
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_runner: ContextVar[Runner | None] = ContextVar("runner", default=None)
 _stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
 
 
@@ -54,6 +56,16 @@ def watching(watcher: Watcher) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def delegating(runner: Runner) -> Iterator[None]:
+    """Hand each `stream` and each labelled, outermost `run` in the block to `runner`.
+
+    Their tasks may then run in other processes, so they must return all that they produce.
+    """
+    with _holding(_runner, runner):
+        yield
+
+
 def checkpoint() -> None:
     """End the calling task if its run was interrupted or another task of it failed."""
     if any(stop.is_set() for stop in _stops.get()):
@@ -67,12 +79,20 @@ def run(task: Callable[[Item], Result], items: Iterable[Item], label: str = "") 
     results: list[Result] = []
     if watcher:
         watcher(label, 0, len(work))
-    with _holding(_watcher, None), _started(task, work) as outcomes:
+    runner = _runner.get() if label else None
+    started = closing(runner(task, work)) if runner else _started(task, work)
+    with _holding(_watcher, None), started as outcomes:
         for outcome in outcomes:
             results.append(outcome)
             if watcher:
                 watcher(label, len(results), len(work))
     return results
+
+
+def stream(task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield `task(item)` in order, holding only a few of the items at a time."""
+    runner = _runner.get()
+    return runner(task, items) if runner else map(task, items)
 
 
 @contextmanager
