@@ -1,0 +1,104 @@
+"""From a method's log-odds to a probability of default."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lendwood.errors import LendwoodError
+from lendwood.runtime.arrays import Bools, Floats
+
+PD_FLOOR = 0.0005  # Basel framework, CRE32.4
+# A slope stays positive, so the PD keeps the method's order and its monotone constraints.
+_LEAST_SLOPE = 1e-3
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(np.minimum(-log_odds, 700)))
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`pd = max(floor, sigmoid(slope * log_odds + intercept))`."""
+
+    slope: float
+    intercept: float
+    default_rate: float  # of the population that the PD is meant for
+    anchored: bool = False  # whether that rate is the user's, and not the sample's
+    floor: float = PD_FLOOR
+
+    def __post_init__(self) -> None:
+        if not (0 < self.slope < np.inf and np.isfinite(self.intercept) and 0 <= self.floor < 1):
+            raise LendwoodError("The calibration's slope, intercept or floor is out of range.")
+
+    def log_odds(self, scores: Floats) -> Floats:
+        """The PD's log-odds before the floor."""
+        return self.slope * scores + self.intercept
+
+    def pd(self, scores: Floats) -> Floats:
+        return np.maximum(sigmoid(self.log_odds(scores)), self.floor)
+
+
+def calibrate(scores: Floats, risky: Bools, weight: Floats) -> Calibration:
+    """Fit the map to out-of-fold scores by Platt's method (1999)."""
+    weight = weight * (np.count_nonzero(weight) / weight.sum())
+    # Targets just short of 0 and 1 keep the slope finite on separable scores.
+    risky_rows, non_risky_rows = np.sum(risky & (weight > 0)), np.sum(~risky & (weight > 0))
+    target = np.where(risky, (risky_rows + 1) / (risky_rows + 2), 1 / (non_risky_rows + 2))
+    centre = float(np.average(scores, weights=weight))
+    slope, level = _logistic_fit(scores - centre, target, weight)
+    rate = float(np.average(risky, weights=weight))
+    if slope < _LEAST_SLOPE:
+        slope, level = _LEAST_SLOPE, _logit(float(np.average(target, weights=weight)))
+    return Calibration(slope, level - slope * centre, rate)
+
+
+def anchor(
+    calibration: Calibration, scores: Floats, risky: Bools, weight: Floats, default_rate: float
+) -> Calibration:
+    """Shift the map so that its mean PD is `default_rate` on a portfolio with that rate.
+
+    The portfolio is the sample with its two classes reweighted. Matching the mean on the sample
+    as it stands would understate risk, because a sample rich in risky firms should score high.
+    """
+    weight = portfolio_weight(risky, weight, default_rate)
+    low, high = calibration.intercept - 40, calibration.intercept + 40
+    for _ in range(48):
+        calibration = replace(calibration, intercept=(low + high) / 2)
+        if np.sum(calibration.pd(scores) * weight) < default_rate:
+            low = calibration.intercept
+        else:
+            high = calibration.intercept
+    return replace(calibration, default_rate=default_rate, anchored=True)
+
+
+def portfolio_weight(risky: Bools, weight: Floats, default_rate: float) -> Floats:
+    """Weights that add up to 1, of which the risky rows hold `default_rate`."""
+    scales = default_rate / weight[risky].sum(), (1 - default_rate) / weight[~risky].sum()
+    return weight * np.where(risky, *scales)
+
+
+def _logit(probability: float) -> float:
+    return float(np.log(probability / (1 - probability)))
+
+
+def _logistic_fit(x: Floats, target: Floats, weight: Floats) -> tuple[float, float]:
+    """Newton's method with step halving. Sums avoid BLAS, whose order varies with its threads."""
+
+    def loss(line: Floats) -> float:
+        log_odds = line[0] * x + line[1]
+        return float(np.sum(weight * (np.logaddexp(0, log_odds) - target * log_odds)))
+
+    line = np.array([0.0, _logit(float(np.average(target, weights=weight)))])
+    current = loss(line)
+    for _ in range(100):
+        fitted = sigmoid(line[0] * x + line[1])
+        residual, spread = weight * (target - fitted), weight * fitted * (1 - fitted)
+        cross = np.sum(spread * x)
+        curvature = np.array([[np.sum(spread * x * x), cross], [cross, spread.sum()]])
+        step = np.linalg.solve(curvature + 1e-9 * np.eye(2), [np.sum(residual * x), residual.sum()])
+        while (trial := loss(line + step)) > current:
+            step /= 2
+        line, gain, current = line + step, current - trial, trial
+        if gain <= 1e-12 * current:
+            break
+    return float(line[0]), float(line[1])
