@@ -1,0 +1,228 @@
+"""A table made ready for learning: arrays, their schema, and an account of what was done."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from lendwood.errors import LendwoodError
+from lendwood.runtime.arrays import Bools, Floats, Ints
+from lendwood.schema import kinds
+from lendwood.schema.kinds import Column
+from lendwood.schema.labels import Outcomes, learn_outcomes
+from lendwood.schema.leaks import Leak, find_leaks
+from lendwood.schema.names import listing
+from lendwood.schema.numbers import read_numbers
+from lendwood.schema.periods import Days, read_periods
+from lendwood.schema.predictor import KINDS
+from lendwood.schema.roles import Assignment, Roles, assign_roles, guess_firm
+from lendwood.schema.schema import Schema, as_matrix
+from lendwood.schema.texts import category_key, read_texts
+from lendwood.tables.numerals import MISSING_MARKS
+from lendwood.tables.table import Table
+
+__all__ = ["Dataset", "Roles", "prepare"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The labelled rows of a table."""
+
+    values: Floats  # rows × predictors: NaN is missing, and a level is its code or rank
+    risky: Bools
+    weight: Floats
+    firms: Ints | None  # codes from 0
+    periods: Days | None
+    rows: Ints  # positions in table.frame
+    schema: Schema
+    table: Table
+    weight_column: str | None
+    left_out: dict[str, str]  # each column that has no role, and why
+    marked_cells: dict[str, int]  # by column: infinities and marks such as N/A, read as missing
+    warnings: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def unlabelled_rows(self) -> int:
+        return len(self.table) - len(self)
+
+    @cached_property
+    def leaks(self) -> list[Leak]:
+        return find_leaks(self.values, self.risky, self.schema.predictors)
+
+    @property
+    def label_texts(self) -> list[str]:
+        """Each row's label as the file spells it."""
+        return read_texts(self.table, self.schema.target).gather(self.rows).to_list()
+
+    @property
+    def label_position(self) -> int:
+        """How many predictors come before the target in the file."""
+        columns = self.table.frame.columns
+        return len(set(columns[: columns.index(self.schema.target)]) & set(self.schema.names))
+
+    @property
+    def risky_is_first(self) -> bool:
+        """Whether the first class that the file declares, or else shows, is risky."""
+        dtype = self.table.frame.schema[self.schema.target]
+        if not isinstance(dtype, pl.Enum):
+            return bool(self.risky[0])
+        risky = set(map(category_key, self.schema.risky_labels))
+        labels = risky | set(map(category_key, self.schema.non_risky_labels))
+        return next(key for key in map(category_key, dtype.categories) if key in labels) in risky
+
+    def describe(self) -> list[str]:
+        """The lines that a run starts with."""
+        schema, risky_count = self.schema, int(self.risky.sum())
+        lines = [
+            f"Read {self.table.name}: {len(self.table):,} rows ({self.table.describe()}).",
+            *self.table.notes,
+            f"Target: {schema.target!r},"
+            f" with {risky_count:,} risky ({listing(schema.risky_labels)})"
+            f" and {len(self) - risky_count:,} non-risky ({listing(schema.non_risky_labels)}).",
+        ]
+        if self.unlabelled_rows:
+            lines.append(f"Rows left out for having no label: {self.unlabelled_rows:,}.")
+        if self.firms is not None:
+            lines.append(f"Firm: {schema.firm!r}, with {self.firms.max() + 1:,} firms.")
+        if self.periods is not None:
+            known = self.periods[~np.isnat(self.periods)]
+            span = f", from {known.min()} to {known.max()}" if len(known) else ""
+            lines.append(f"Period: {schema.period!r}{span}.")
+        if self.weight_column or self.table.weight is not None:
+            source = repr(self.weight_column) if self.weight_column else "from the file"
+            lines.append(f"Weight: {source}.")
+        for kind in KINDS:
+            if names := [p.name for p in schema.predictors if p.kind == kind]:
+                lines.append(
+                    f"{kind.capitalize()} predictors ({len(names)}): {listing(names, 20)}."
+                )
+        for reason in dict.fromkeys(self.left_out.values()):
+            names = [name for name, why in self.left_out.items() if why == reason]
+            lines.append(f"Left out ({reason}): {listing(names, 50)}.")
+        if self.marked_cells:
+            lines.append(
+                "Infinite cells and marks such as N/A, read as missing:"
+                f" {sum(self.marked_cells.values()):,}, in {listing(list(self.marked_cells))}."
+            )
+        return [*lines, *self.warnings, *map(str, self.leaks)]
+
+
+def prepare(table: Table, roles: Roles) -> Dataset:
+    """Give each column its role and kind, and turn the labelled rows into arrays."""
+    assigned = assign_roles(table, roles)
+    outcomes = learn_outcomes(table, assigned.target, roles.risky, roles.non_risky)
+    labelled = labelled_part(table, outcomes)
+    firms = None if assigned.firm is None else firm_codes(labelled, assigned.firm)
+    columns, left_out = read_predictors(labelled, assigned, firms, roles.as_declared)
+    if not columns:
+        reasons = "".join(f" {name!r} is left out ({why})." for name, why in left_out.items())
+        raise LendwoodError(f"{table.name} has no column to predict from.{reasons[:500]}")
+    risky = outcomes.risky[outcomes.known]
+    return Dataset(
+        values=as_matrix([column.values for column in columns]),
+        risky=risky,
+        weight=_read_weight(labelled, assigned.weight, risky),
+        firms=firms,
+        periods=None if assigned.period is None else read_periods(labelled, assigned.period),
+        rows=np.flatnonzero(outcomes.known),
+        schema=Schema(
+            tuple(column.predictor.summarising(column.values) for column in columns),
+            assigned.target,
+            outcomes.risky_labels,
+            outcomes.non_risky_labels,
+            assigned.firm,
+            assigned.period,
+            table.decimal,
+        ),
+        table=table,
+        weight_column=assigned.weight,
+        left_out=left_out,
+        marked_cells={column.predictor.name: column.marked for column in columns if column.marked},
+        warnings=_repeating_firms(labelled, assigned) if roles.as_declared else (),
+    )
+
+
+def labelled_part(table: Table, outcomes: Outcomes) -> Table:
+    known = outcomes.known
+    if known.all():
+        return table
+    weight = None if table.weight is None else table.weight[known]
+    frame, row_numbers = table.frame.filter(known), table.row_numbers[known]
+    return replace(table, frame=frame, row_numbers=row_numbers, weight=weight)
+
+
+def firm_codes(table: Table, column: str) -> Ints:
+    """Number the firms from 0 as they first appear. A row with no id is a firm of its own."""
+    ids = read_texts(table, column).str.normalize("NFKC").alias("id").to_frame().with_row_index()
+    has_id = ~pl.col("id").str.to_lowercase().is_in(MISSING_MARKS)
+    first_row = pl.when(has_id).then(pl.col("index").min().over("id")).otherwise("index")
+    return (
+        ids.select(first_row.rank("dense").cast(pl.Int64) - 1).to_series().to_numpy(writable=True)
+    )
+
+
+def read_predictors(
+    table: Table, assigned: Assignment, firms: Ints | None, as_declared: bool = False
+) -> tuple[list[Column], dict[str, str]]:
+    """The predictors in the file's order, and the reason for each column left out."""
+    firm_count = len(table) if firms is None else int(firms.max()) + 1
+    columns, left_out = [], {}
+    for name in table.frame.columns:
+        if name in (assigned.target, assigned.firm, assigned.period, assigned.weight):
+            continue
+        column: Column | str
+        if name in assigned.ignored:
+            column = "by --ignore"
+        elif name in assigned.scales:
+            column = kinds.ordered_column(table, name, assigned.scales[name])
+        elif assigned.kinds.get(name) == "categorical":
+            column = kinds.categorical_column(table, name, in_file_order=as_declared)
+        elif assigned.kinds.get(name) == "numeric":
+            column = kinds.numeric_column(table, name)
+        elif as_declared:
+            column = kinds.declared_column(table, name)
+        else:
+            column = kinds.guess_column(table, name, firm_count)
+        if isinstance(column, str):
+            left_out[name] = column
+        elif not as_declared and np.isnan(column.values[0]) and np.isnan(column.values).all():
+            left_out[name] = "empty"
+        else:
+            columns.append(column)
+    return columns, left_out
+
+
+def _read_weight(table: Table, column: str | None, risky: Bools) -> Floats:
+    weight = table.weight if column is None else np.array(read_numbers(table, column))
+    if weight is None:
+        return np.ones(len(table))
+    if len(wrong := np.flatnonzero(~((weight >= 0) & (weight <= 1e15)))):
+        problem = "is not a weight, which is a number from 0 to 1e15."
+        if column is None:
+            raise LendwoodError(f"{table.place(wrong[0])}: {weight[wrong[0]]} {problem}")
+        raise table.cell_error(wrong[0], column, problem)
+    for outcome, rows in (("risky", risky), ("non-risky", ~risky)):
+        if not weight[rows].any():
+            raise LendwoodError(f"{table.name}: every {outcome} row has a weight of 0.")
+    # A weight counts as that many rows, and a split needs a few rows on each side.
+    if weight.sum() < min(10, len(weight) / 2):
+        raise LendwoodError(
+            f"{table.name}: the weights sum to {weight.sum():.4g}, but a weight counts as that many"
+            " rows, so no tree could split. Rescale them to average 1: multiply each by"
+            f" {len(weight) / weight.sum():.6g}."
+        )
+    return weight
+
+
+def _repeating_firms(table: Table, assigned: Assignment) -> tuple[str, ...]:
+    column = guess_firm(table, [assigned.target])
+    if column is None or firm_codes(table, column).max() + 1 == len(table):
+        return ()
+    return (
+        f"Firms seem to repeat in {column!r}. WEKA's folds put one firm on both sides, which"
+        " flatters every method. A run without --weka keeps each firm in one fold.",
+    )

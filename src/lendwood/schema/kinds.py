@@ -1,0 +1,220 @@
+"""Whether a column is a predictor, and of which kind."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from lendwood.errors import LendwoodError
+from lendwood.runtime.arrays import Floats
+from lendwood.schema.names import FIRM_NAMES, name_key
+from lendwood.schema.numbers import parse_numbers, unreadable_error
+from lendwood.schema.periods import holds_periods
+from lendwood.schema.predictor import UNSEEN, Predictor
+from lendwood.schema.ratings import RATINGS, UNRATED, as_rating
+from lendwood.schema.texts import category_key, distinct, is_missing, read_texts
+from lendwood.tables import limits, numerals
+from lendwood.tables.table import Table
+
+IDENTIFIER = "an identifier"
+_NEVER_PREDICTORS = {
+    **dict.fromkeys(("id", "index", "no", "no.", "#", "row", "rownumber", "uuid"), IDENTIFIER),
+    **dict.fromkeys(("name", "序号", "编号", "名称", "姓名", "简称"), IDENTIFIER),
+    **dict.fromkeys(("core", "coreid", "corename", "coreenterprise", "核心企业"), IDENTIFIER),
+    "flags": "notes on the rows",
+}
+_FIRM_KEYS = frozenset(map(name_key, FIRM_NAMES))
+_CODE_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|code|key|name|ref|zip|postcode|phone))$|[a-z](I[Dd]|Code|Name)$"
+    r"|(ID|号|代码|编码|名称|简称)$|^(?i:id)[\W_]"
+)
+_NUMBER_NAME = re.compile(r"(?i)([\W_](no\.?|nr|num|number)|id)$")
+_UNNAMED = re.compile(r"column \d+|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
+_SAMPLE_ROWS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    predictor: Predictor
+    values: Floats
+    marked: int = 0  # cells read as missing that were infinite, or marks such as N/A
+
+
+def guess_column(table: Table, name: str, firm_count: int) -> Column | str:
+    """The column as a predictor, or why it is none. With no firm column, each row is a firm."""
+    cells = table.frame.get_column(name)
+    if cells.null_count() == len(cells):
+        return "empty"
+    if name_key(name) in _NEVER_PREDICTORS:
+        return _NEVER_PREDICTORS[name_key(name)]
+    if _UNNAMED.fullmatch(name):
+        return "no name"
+    if cells.dtype.is_temporal():
+        return "dates"
+    if cells.dtype.is_nested() or cells.dtype == pl.Binary:
+        return "not plain values"
+    if cells.dtype.is_numeric():
+        return _guess_from_numbers(table, numeric_column(table, name), firm_count)
+    if cells.dtype == pl.String and table.format != "ARFF" and _holds_numbers(cells):
+        if _is_named_as_code(name) or _holds_codes(cells):
+            numbers = parse_numbers(table, name)
+            if len(numbers.unreadable) or _are_whole(numbers.values):
+                return _guess_from_texts(table, name, firm_count)
+        return _guess_from_numbers(table, numeric_column(table, name), firm_count)
+    return _guess_from_texts(table, name, firm_count)
+
+
+def declared_column(table: Table, name: str) -> Column:
+    """The column as WEKA would take it, with its categories in the file's order."""
+    cells = table.frame.get_column(name)
+    if isinstance(cells.dtype, pl.Date | pl.Datetime):
+        return Column(Predictor(name, "numeric"), cells.dt.epoch("ms").cast(pl.Float64).to_numpy())
+    is_text = cells.dtype == pl.String and table.format != "ARFF"
+    if cells.dtype.is_numeric() or cells.dtype == pl.Null or (is_text and _holds_numbers(cells)):
+        return numeric_column(table, name)
+    if isinstance(cells.dtype, pl.Enum):
+        levels = tuple(cells.dtype.categories)
+        codes = cells.to_physical().cast(pl.Float64).to_numpy()
+        limits.check(f"{table.name}: column {name!r}", len(levels), limits.CATEGORIES, "categories")
+        return Column(Predictor(name, "categorical", levels), codes)
+    return categorical_column(table, name, in_file_order=True)
+
+
+def numeric_column(table: Table, name: str) -> Column:
+    numbers = parse_numbers(table, name)
+    if len(numbers.unreadable):
+        advice = "Correct the cell, or name the column with --categorical or --ignore."
+        raise unreadable_error(table, name, numbers.unreadable[0], advice)
+    marked = len(numbers.marked) + len(numbers.infinite)
+    return Column(Predictor(name, "numeric"), numbers.values, marked)
+
+
+def categorical_column(table: Table, name: str, in_file_order: bool = False) -> Column:
+    """Each category goes by its most common spelling."""
+    spellings, positions = distinct(read_texts(table, name))
+    counts = np.bincount(positions + 1)[1:]
+    is_declared = table.format == "ARFF"
+    groups: dict[str, Counter[str]] = {}
+    for spelling, count in zip(spellings, counts, strict=True):
+        if is_declared or not is_missing(spelling):
+            key = spelling if is_declared else category_key(spelling)
+            groups.setdefault(key, Counter())[unicodedata.normalize("NFC", spelling)] += count
+            limits.check(
+                f"{table.name}: column {name!r}", len(groups), limits.CATEGORIES, "categories"
+            )
+    keys = groups if in_file_order else sorted(groups)
+    predictor = Predictor(name, "categorical", tuple(groups[k].most_common(1)[0][0] for k in keys))
+    return Column(predictor, np.array([*map(predictor.code, spellings), np.nan])[positions])
+
+
+def ordered_column(table: Table, name: str, levels: tuple[str, ...]) -> Column:
+    if len(set(map(category_key, levels))) < len(levels):
+        raise LendwoodError(f"The scale of {name!r} names a value twice.")
+    predictor = Predictor(name, "ordered", levels)
+    spellings, positions = distinct(read_texts(table, name))
+    ranks = np.array([*map(predictor.code, spellings), np.nan])[positions]
+    if (ranks == UNSEEN).any():
+        problem = f"is not on the scale {', '.join(levels)}."
+        if levels == RATINGS:
+            problem = (
+                "is not a rating from AAA to D. Correct it, or use --ordered or --categorical."
+            )
+        raise table.cell_error(int(np.argmax(ranks == UNSEEN)), name, problem)
+    return Column(predictor, ranks)
+
+
+def _sample(cells: pl.Series) -> pl.Series:
+    filled = cells.drop_nulls()
+    return filled.gather_every(max(1, len(filled) // _SAMPLE_ROWS))
+
+
+def _holds_numbers(cells: pl.Series) -> bool:
+    """Whether most cells, or most of the different values, are numbers. The rest are typos."""
+    sample = _sample(cells)
+    if not sample.cast(pl.Float64, strict=False).has_nulls():
+        return True
+    sample = numerals.tidy(sample)
+    sample = sample.filter(~sample.str.to_lowercase().is_in(numerals.NO_NUMBER_MARKS))
+    is_number = numerals.are_numerals(sample) | sample.cast(pl.Float64, strict=False).is_not_null()
+    different = sample.filter(is_number).n_unique()
+    return 2 * is_number.sum() > len(sample) or 2 * different > sample.n_unique()
+
+
+def _holds_codes(cells: pl.Series) -> bool:
+    """Whether some cells are digits that no amount is written in: 002415, or 18 of them."""
+    return bool(_sample(cells).str.contains(r"^\s*(0[0-9]+|[0-9]{16,})\s*$").any())
+
+
+def _is_named_as_code(name: str) -> bool:
+    return name_key(name) in _FIRM_KEYS or _CODE_NAME.search(name) is not None
+
+
+def _are_whole(values: Floats) -> bool:
+    return all(
+        not (part != np.floor(part))[~np.isnan(part)].any() for part in (values[:99], values)
+    )
+
+
+def _guess_from_numbers(table: Table, column: Column, firm_count: int) -> Column | str:
+    name, values = column.predictor.name, column.values
+    if not _are_whole(values):
+        return column
+    known = values[~np.isnan(values)]
+    if len(known) == 0:
+        return "empty"
+    if _is_named_as_code(name) and table.format != "ARFF":
+        return _guess_from_texts(table, name, firm_count)
+    least, most = float(known.min()), float(known.max())
+    if len(known) < 10 or most - least + 1 < min(len(known), firm_count):
+        return column
+    is_dense = most - least < 1.5 * len(known) and len(known) == len(values)
+    is_long = least >= 1e8 and len(f"{least:.0f}") == len(f"{most:.0f}") and least > 0.5 * most
+    is_named = _is_named_as_code(name) or _NUMBER_NAME.search(name)
+    if is_dense or is_long or is_named:
+        count = pl.Series(known).n_unique()
+        if is_dense and count == len(known):
+            return "a row counter"
+        if (is_long or is_named) and count in (len(known), firm_count):
+            return IDENTIFIER
+    return column
+
+
+def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | str:
+    texts = read_texts(table, name).drop_nulls()
+    found = texts.unique()
+    if len(found) > limits.CATEGORIES:
+        return "dates" if holds_periods(table, name) else f"{IDENTIFIER} or free text"
+    is_declared = table.format == "ARFF" and table.frame.schema[name] != pl.String
+    keys = {category_key(text) for text in found if is_declared or not is_missing(text)}
+    if not keys:
+        return "empty"
+    if not is_declared and _holds_ratings(keys, texts):
+        return ordered_column(table, name, RATINGS)
+    if not is_declared and not all(map(str.isdigit, keys)) and holds_periods(table, name):
+        return "dates"
+    # A category is shared by several firms. An identifier or a name has one, or hardly more.
+    is_named = _is_named_as_code(name)
+    holders = min(len(texts), firm_count)
+    if len(keys) >= 8 and len(keys) > holders * (0.2 if is_named else 0.5):
+        return IDENTIFIER
+    if is_named and (len(keys) > 100 or (name_key(name) in _FIRM_KEYS and len(keys) > 2)):
+        return IDENTIFIER
+    return categorical_column(table, name)
+
+
+def _holds_ratings(keys: set[str], texts: pl.Series) -> bool:
+    """All ratings, or nearly all with a typo. Plain A, B, C could be anything, unless named so."""
+    ratings = {key: rating for key in keys if (rating := as_rating(key))}
+    is_named = re.search(r"(?i)rating|grade|评级|等级|^r(9|18)$", texts.name)
+    if not ratings or not (is_named or any(len(rating) > 1 for rating in ratings.values())):
+        return False
+    others = keys - set(ratings) - UNRATED
+    if not others:
+        return True
+    odd_rows = texts.is_in([text for text in texts.unique() if category_key(text) in others]).sum()
+    return any(len(rating) > 1 for rating in ratings.values()) and odd_rows <= max(
+        1, len(texts) / 100
+    )

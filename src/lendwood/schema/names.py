@@ -1,0 +1,89 @@
+"""Finding columns by name, whatever their case, width or spacing."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from lendwood.errors import LendwoodError
+from lendwood.tables.table import Table
+
+# In order of preference: a code says more surely which firm is meant than a name does.
+FIRM_NAMES = (
+    *("firm", "firm id", "firm code", "Stkcd", "证券代码", "股票代码", "ts code", "company id"),
+    *("company code", "公司代码", "企业代码", "企业编号", "企业ID", "统一社会信用代码", "Wind代码"),
+    *("stock code", "ticker", "symbol", "gvkey", "permno", "cik", "isin", "sme", "sme id"),
+    *("borrower id", "obligor id", "customer id", "client id", "supplier id", "enterprise id"),
+    *("entity id", "客户编号", "客户号", "客户代码", "客户ID", "company", "borrower", "obligor"),
+    *("customer", "client", "supplier", "enterprise", "firm name", "company name", "企业", "公司"),
+    *("企业名称", "公司名称", "客户名称", "借款人", "供应商", "ShortName", "证券简称", "股票简称"),
+    *("公司简称", "证券名称", "股票名称", "borrower name", "customer name", "client name"),
+)
+PERIOD_NAMES = (
+    *("period", "Accper", "会计期间", "报告期", "报告日", "报告日期", "统计截止日期", "截止日期"),
+    *("end date", "period end", "report date", "reporting date", "report period", "statement date"),
+    *("reporting period", "as of", "as of date", "datadate", "year quarter", "fiscal quarter"),
+    *("quarter", "季度", "期间", "date", "日期", "year month", "month", "年月", "月份", "year"),
+    *("fiscal year", "fyear", "年度", "年份", "会计年度"),
+)
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    return re.sub(r"[\s_\u200b\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def find_columns(table: Table, names: str | Iterable[str]) -> list[str]:
+    """The columns that go by any of `names`, in the order of `names`, exact spellings first."""
+    by_key: dict[str, list[str]] = {}
+    for column in table.frame.columns:
+        by_key.setdefault(name_key(column), []).append(column)
+    found = [
+        column
+        for name in ([names] if isinstance(names, str) else names)
+        for column in sorted(by_key.get(name_key(name), []), key=name.__ne__)
+    ]
+    return list(dict.fromkeys(found))
+
+
+def find_column(table: Table, names: str | Iterable[str]) -> str | None:
+    """The column that goes by the earliest of `names`, if there is one."""
+    return next(iter(find_columns(table, names)), None)
+
+
+def require_column(table: Table, name: str, option: str) -> str:
+    """The column that the user named with `option`."""
+    column = find_column(table, name)
+    if column is None:
+        close = difflib.get_close_matches(name, table.frame.columns, n=1)
+        hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(table.frame.columns)}."
+        raise LendwoodError(f"{table.name} has no column {name!r} for {option}. {hint}")
+    return column
+
+
+def match_columns(names: Sequence[str], columns: Sequence[str], source: str) -> list[str]:
+    """The one column for each of a model's `names`."""
+    present, wanted = set(columns), set(names)
+    spare: dict[str, list[str]] = {}
+    for column in columns:
+        if column not in wanted:
+            spare.setdefault(name_key(column), []).append(column)
+    matched, absent = [], []
+    for name in names:
+        found = [name] if name in present else spare.pop(name_key(name), [])
+        if found and f"{found[0]} (2)" in present and f"{name} (2)" not in wanted:
+            found.append(found[0])
+        if len(found) > 1:
+            raise LendwoodError(f"{source} has more than one column named {name!r}. Keep one.")
+        matched += found
+        absent += [] if found else [name]
+    if absent:
+        noun = "column" if len(absent) == 1 else "columns"
+        raise LendwoodError(f"{source} lacks the {noun} {listing(absent)}, which the model needs.")
+    return matched
+
+
+def listing(names: Sequence[str], most: int = 12) -> str:
+    shown = ", ".join(map(repr, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -1,0 +1,85 @@
+"""Columns read as numbers. A cell is a number, or missing by a stated rule, or an error."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from lendwood.errors import LendwoodError
+from lendwood.runtime.arrays import Floats, Ints
+from lendwood.schema.texts import read_texts
+from lendwood.tables import numerals
+from lendwood.tables.table import Table
+
+_NO_ROWS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A column's values, and the positions of the cells that are NaN though not blank."""
+
+    values: Floats
+    infinite: Ints
+    marked: Ints = field(default_factory=_NO_ROWS.copy)  # such as N/A and #DIV/0!
+    unreadable: Ints = field(default_factory=_NO_ROWS.copy)
+
+
+def read_numbers(table: Table, column: str) -> Floats:
+    """A column as floats, with NaN for blanks, infinities and marks such as N/A."""
+    numbers = parse_numbers(table, column)
+    if len(numbers.unreadable):
+        raise unreadable_error(table, column, numbers.unreadable[0])
+    return numbers.values
+
+
+def parse_numbers(table: Table, column: str, usual_decimal: str | None = None) -> Numbers:
+    """Read what can be read. `usual_decimal` applies where the file leaves its mark open."""
+    cells = table.frame.get_column(column)
+    if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
+        # By way of text, a 32-bit 0.1 is the 0.1 that it would be in a CSV.
+        exact = cells.cast(pl.String) if cells.dtype in (pl.Float32, pl.Decimal) else cells
+        return Numbers(*_finite(exact.cast(pl.Float64)))
+    texts = cells if cells.dtype == pl.String else read_texts(table, column)
+    decimal = table.decimal or usual_decimal
+    if decimal is None:
+        _refuse_two_readings(table, column, texts)
+    values = numerals.parse_plain(texts, decimal or ".")
+    if values.null_count() == texts.null_count():
+        return Numbers(*_finite(values))
+
+    at = (values.is_null() & texts.is_not_null()).arg_true()
+    rest = texts.gather(at)
+    spellings = rest.unique()
+    parsed = rest.replace_strict(spellings, numerals.parse_written(spellings, decimal or "."))
+    values = values.scatter(at, parsed)
+    at, rest = at.filter(parsed.is_null()), numerals.tidy(rest.filter(parsed.is_null()))
+    is_mark = rest.str.to_lowercase().is_in(numerals.NO_NUMBER_MARKS)
+    marked, unreadable = at.filter(is_mark & (rest != "")), at.filter(~is_mark)
+    return Numbers(*_finite(values), marked.to_numpy(), unreadable.to_numpy())
+
+
+def unreadable_error(table: Table, column: str, position: int, advice: str = "") -> LendwoodError:
+    problem = "is not a number."
+    if numerals.are_numerals(read_texts(table, column).slice(int(position), 1)).item():
+        mark = "comma" if table.decimal == "," else "point"
+        problem = f"is not a number in a file read with a decimal {mark} (see --decimal)."
+    return table.cell_error(position, column, f"{problem} {advice}".strip())
+
+
+def _finite(column: pl.Series) -> tuple[Floats, Ints]:
+    values = column.to_numpy()
+    infinite = np.flatnonzero(np.isinf(values))
+    if len(infinite):
+        values = np.where(np.isinf(values), np.nan, values)
+    return values, infinite
+
+
+def _refuse_two_readings(table: Table, column: str, texts: pl.Series) -> None:
+    at = texts.str.contains("[.,．，]").arg_true()
+    if len(at) and len(at := at.filter(numerals.read_two_ways(texts.gather(at)))):
+        raise table.cell_error(
+            at[0],
+            column,
+            "could be read two ways, and nothing else in the file shows its decimal mark."
+            " Give --decimal point or --decimal comma.",
+        )

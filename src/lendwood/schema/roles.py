@@ -1,0 +1,136 @@
+"""Which column is the target, the firm, the period and the weight."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lendwood.errors import LendwoodError
+from lendwood.schema.names import FIRM_NAMES, PERIOD_NAMES, find_columns, require_column
+from lendwood.schema.periods import holds_periods
+from lendwood.schema.texts import read_texts
+from lendwood.tables.frames import cell_text
+from lendwood.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the user says about the columns. Whatever is left unsaid is worked out.
+
+    Parameters
+    ----------
+    target : str, optional
+        The column of outcomes. By default, the last.
+    risky, non_risky : value or list of values
+        The target's values for each outcome. `non_risky` is needed only with more than two.
+    firm, period, weight : str, optional
+    ignore, categorical, numeric : str or list of str
+        Columns to leave out, and columns to use as predictors of that kind.
+    ordered : dict of str to list, or list of "COLUMN=low,middle,high"
+        Columns whose values form a scale.
+    as_declared : bool
+        Guess nothing, and keep columns and categories in the file's order, as WEKA does.
+    """
+
+    target: str | None = None
+    risky: Any = ()
+    non_risky: Any = ()
+    firm: str | None = None
+    period: str | None = None
+    weight: str | None = None
+    ignore: Any = ()
+    categorical: Any = ()
+    ordered: Any = field(default_factory=dict)
+    as_declared: bool = False
+    numeric: Any = ()
+
+    def __post_init__(self) -> None:
+        for name in ("risky", "non_risky", "ignore", "categorical", "numeric"):
+            object.__setattr__(self, name, _texts(getattr(self, name)))
+        scales = self.ordered
+        if not isinstance(scales, Mapping):
+            scales = dict(map(_parse_scale, _texts(scales)))
+        object.__setattr__(self, "ordered", {str(k): _texts(v) for k, v in scales.items()})
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Roles as columns of one table."""
+
+    target: str
+    firm: str | None
+    period: str | None
+    weight: str | None
+    ignored: frozenset[str]
+    kinds: dict[str, str]  # of the predictors that the user declared
+    scales: dict[str, tuple[str, ...]]
+
+
+def assign_roles(table: Table, roles: Roles) -> Assignment:
+    options: dict[str, str] = {}  # the option that named each column
+
+    def claim(name: str, option: str) -> str:
+        column = require_column(table, str(name), option)
+        if options.setdefault(column, option) != option:
+            raise LendwoodError(
+                f"Column {column!r} is named by both {options[column]} and {option}."
+            )
+        return column
+
+    target, firm, period, weight = (
+        None if name is None else claim(name, f"--{role}")
+        for role in ("target", "firm", "period", "weight")
+        for name in [getattr(roles, role)]
+    )
+    # Ignoring the firm or the weight asks for nothing new: neither is a predictor.
+    ignored = {require_column(table, name, "--ignore") for name in roles.ignore}
+    ignored = {claim(name, "--ignore") for name in sorted(ignored - {firm, period, weight})}
+    kinds = {
+        claim(name, f"--{kind}"): kind
+        for kind in ("numeric", "categorical", "ordered")
+        for name in getattr(roles, kind)
+    }
+    scales = {claim(name, "--ordered"): levels for name, levels in roles.ordered.items()}
+
+    if target is None:
+        target = table.frame.columns[-1]
+        if target in options:
+            raise LendwoodError(
+                f"The last column, {target!r}, is named by {options[target]}."
+                " Name the column of outcomes with --target."
+            )
+    options[target] = "--target"
+    if not roles.as_declared:
+        # An ignored firm column still keeps each firm in one fold, which is never the worse way.
+        firm = firm or guess_firm(table, set(options) - ignored)
+        period = period or _guess_period(table, {*options, firm})
+    return Assignment(target, firm, period, weight, frozenset(ignored), kinds, scales)
+
+
+def guess_firm(table: Table, taken: Iterable[str | None] = ()) -> str | None:
+    """A column with one of the usual names, unless it holds a yes or no, as `sme` might."""
+    for column in find_columns(table, FIRM_NAMES):
+        if column not in taken:
+            count = read_texts(table, column).drop_nulls().n_unique()
+            if count > 2 or (count and len(table) < 20):
+                return column
+    return None
+
+
+def _guess_period(table: Table, taken: set[str | None]) -> str | None:
+    candidates = [column for column in find_columns(table, PERIOD_NAMES) if column not in taken]
+    return next((column for column in candidates if holds_periods(table, column)), None)
+
+
+def _texts(given: Any) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return tuple(map(cell_text, given if several else [given]))
+
+
+def _parse_scale(text: str) -> tuple[str, list[str]]:
+    column, _, levels = text.partition("=")
+    scale = [level.strip() for level in levels.replace("，", ",").split(",")]
+    if len(scale) < 2 or not all(scale):
+        raise LendwoodError(f"--ordered takes COLUMN=low,middle,high, not {text!r}.")
+    return column, scale
