@@ -14,6 +14,7 @@ _HOMES = {
     "RealAdaBoostClassifier": "estimators",
     "ScorecardClassifier": "estimators",
     "TunedRSRABClassifier": "estimators",
+    "inspect": "workflows.inspect",
 }
 __all__ = list(_HOMES)
 

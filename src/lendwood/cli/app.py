@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from lendwood import __version__
+from lendwood.cli.inspect import inspect
 from lendwood.errors import LendwoodError
 
 # Plain help, because drawing it with rich takes longer than the rest of the start.
@@ -16,7 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-COMMANDS = []
+COMMANDS = [
+    inspect,
+]
 for command in COMMANDS:
     app.command()(command)
 

@@ -16,7 +16,7 @@ from lendwood.schema.names import listing
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import Days, read_periods
 from lendwood.schema.predictor import KINDS
-from lendwood.schema.roles import Assignment, Roles, assign_roles, guess_firm
+from lendwood.schema.roles import Assignment, Roles, assign_roles, find_target, guess_firm
 from lendwood.schema.schema import Schema, as_matrix
 from lendwood.schema.texts import category_key, read_texts
 from lendwood.tables.numerals import MISSING_MARKS
@@ -113,11 +113,19 @@ class Dataset:
 
 def prepare(table: Table, roles: Roles) -> Dataset:
     """Give each column its role and kind, and turn the labelled rows into arrays."""
-    assigned = assign_roles(table, roles)
-    outcomes = learn_outcomes(table, assigned.target, roles.risky, roles.non_risky)
+    target = find_target(table, roles)
+    assigned = assign_roles(table, roles, target)
+    outcomes = learn_outcomes(table, target, roles.risky, roles.non_risky)
     labelled = labelled_part(table, outcomes)
     firms = None if assigned.firm is None else firm_codes(labelled, assigned.firm)
-    columns, left_out = read_predictors(labelled, assigned, firms, roles.as_declared)
+    firm_count = len(labelled) if firms is None else int(firms.max()) + 1
+    read = {
+        name: read_predictor(labelled, name, assigned, firm_count, roles.as_declared)
+        for name in table.frame.columns
+        if assigned.role_of(name) is None
+    }
+    columns = [column for column in read.values() if isinstance(column, Column)]
+    left_out = {name: reason for name, reason in read.items() if isinstance(reason, str)}
     if not columns:
         reasons = "".join(f" {name!r} is left out ({why})." for name, why in left_out.items())
         raise LendwoodError(f"{table.name} has no column to predict from.{reasons[:500]}")
@@ -131,7 +139,7 @@ def prepare(table: Table, roles: Roles) -> Dataset:
         rows=np.flatnonzero(outcomes.known),
         schema=Schema(
             tuple(column.predictor.summarising(column.values) for column in columns),
-            assigned.target,
+            target,
             outcomes.risky_labels,
             outcomes.non_risky_labels,
             assigned.firm,
@@ -165,35 +173,27 @@ def firm_codes(table: Table, column: str) -> Ints:
     )
 
 
-def read_predictors(
-    table: Table, assigned: Assignment, firms: Ints | None, as_declared: bool = False
-) -> tuple[list[Column], dict[str, str]]:
-    """The predictors in the file's order, and the reason for each column left out."""
-    firm_count = len(table) if firms is None else int(firms.max()) + 1
-    columns, left_out = [], {}
-    for name in table.frame.columns:
-        if name in (assigned.target, assigned.firm, assigned.period, assigned.weight):
-            continue
-        column: Column | str
-        if name in assigned.ignored:
-            column = "by --ignore"
-        elif name in assigned.scales:
-            column = kinds.ordered_column(table, name, assigned.scales[name])
-        elif assigned.kinds.get(name) == "categorical":
-            column = kinds.categorical_column(table, name, in_file_order=as_declared)
-        elif assigned.kinds.get(name) == "numeric":
-            column = kinds.numeric_column(table, name)
-        elif as_declared:
-            column = kinds.declared_column(table, name)
-        else:
-            column = kinds.guess_column(table, name, firm_count)
-        if isinstance(column, str):
-            left_out[name] = column
-        elif not as_declared and np.isnan(column.values[0]) and np.isnan(column.values).all():
-            left_out[name] = "empty"
-        else:
-            columns.append(column)
-    return columns, left_out
+def read_predictor(
+    table: Table, name: str, assigned: Assignment, firm_count: int, as_declared: bool = False
+) -> Column | str:
+    """A column that has no other role as a predictor, or the reason for leaving it out."""
+    column: Column | str
+    if name in assigned.ignored:
+        return "by --ignore"
+    if name in assigned.scales:
+        column = kinds.ordered_column(table, name, assigned.scales[name])
+    elif assigned.kinds.get(name) == "categorical":
+        column = kinds.categorical_column(table, name, in_file_order=as_declared)
+    elif assigned.kinds.get(name) == "numeric":
+        column = kinds.numeric_column(table, name)
+    elif as_declared:
+        column = kinds.declared_column(table, name)
+    else:
+        column = kinds.guess_column(table, name, firm_count)
+    if isinstance(column, str) or (as_declared and column.predictor.kind == "numeric"):
+        return column
+    is_empty = np.isnan(column.values[0]) and np.isnan(column.values).all()
+    return "empty" if is_empty and not (as_declared and column.predictor.levels) else column
 
 
 def _read_weight(table: Table, column: str | None, risky: Bools) -> Floats:

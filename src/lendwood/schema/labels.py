@@ -43,6 +43,16 @@ def learn_outcomes(
     return labels.outcomes(risky_keys)
 
 
+def guess_outcomes(table: Table, column: str) -> Outcomes | None:
+    """The outcomes of a column with just two values, taking the rarer for risky."""
+    cells = table.frame.get_column(column)
+    if not (cells.dtype.is_nested() or cells.head(1000).n_unique() > 20):
+        labels = _Labels(table, column, [])
+        if len(labels.counts) == 2:
+            return labels.outcomes({labels.counts.most_common()[-1][0]})
+    return None
+
+
 def read_outcomes(
     table: Table, column: str, risky: Sequence[str], non_risky: Sequence[str]
 ) -> Outcomes:

@@ -56,7 +56,7 @@ class Roles:
 class Assignment:
     """Roles as columns of one table."""
 
-    target: str
+    target: str | None
     firm: str | None
     period: str | None
     weight: str | None
@@ -64,9 +64,20 @@ class Assignment:
     kinds: dict[str, str]  # of the predictors that the user declared
     scales: dict[str, tuple[str, ...]]
 
+    def role_of(self, column: str) -> str | None:
+        roles = ("target", "firm", "period", "weight")
+        return next((role for role in roles if getattr(self, role) == column), None)
 
-def assign_roles(table: Table, roles: Roles) -> Assignment:
-    options: dict[str, str] = {}  # the option that named each column
+
+def find_target(table: Table, roles: Roles) -> str:
+    if roles.target is None:
+        return table.frame.columns[-1]
+    return require_column(table, str(roles.target), "--target")
+
+
+def assign_roles(table: Table, roles: Roles, target: str | None) -> Assignment:
+    # What gave each column its role.
+    options = {target: "--target (by default, the last column)"}
 
     def claim(name: str, option: str) -> str:
         column = require_column(table, str(name), option)
@@ -76,9 +87,9 @@ def assign_roles(table: Table, roles: Roles) -> Assignment:
             )
         return column
 
-    target, firm, period, weight = (
+    firm, period, weight = (
         None if name is None else claim(name, f"--{role}")
-        for role in ("target", "firm", "period", "weight")
+        for role in ("firm", "period", "weight")
         for name in [getattr(roles, role)]
     )
     # Ignoring the firm or the weight asks for nothing new: neither is a predictor.
@@ -91,14 +102,6 @@ def assign_roles(table: Table, roles: Roles) -> Assignment:
     }
     scales = {claim(name, "--ordered"): levels for name, levels in roles.ordered.items()}
 
-    if target is None:
-        target = table.frame.columns[-1]
-        if target in options:
-            raise LendwoodError(
-                f"The last column, {target!r}, is named by {options[target]}."
-                " Name the column of outcomes with --target."
-            )
-    options[target] = "--target"
     if not roles.as_declared:
         # An ignored firm column still keeps each firm in one fold, which is never the worse way.
         firm = firm or guess_firm(table, set(options) - ignored)

@@ -71,7 +71,7 @@ class Schema:
                 values, doubts = _encode_numbers(table, column, predictor, self.decimal)
             else:
                 values, doubts = _encode_levels(table, column, predictor)
-            if len(unreadable := doubts.get(UNREADABLE, [])):
+            if UNREADABLE in doubts and len(unreadable := doubts[UNREADABLE]):
                 if not skip_bad_rows:
                     advice = "Correct the cell, or pass over such rows with --skip-bad-rows."
                     raise unreadable_error(table, column, unreadable[0], advice)
