@@ -12,8 +12,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lendwood.report.formats import number
+from lendwood.report.formats import number, short
 from lendwood.runtime.arrays import Floats
+
+Colour = Literal["blue", "red", "teal", "amber", "purple", "grey", "pale"]
+Size = Literal["full", "half", "third"]
 
 SIZES = {"full": (740, 270), "half": (360, 270), "third": (240, 180)}
 MARGINS = {"left": 52, "right": 16, "top": 10, "bottom": 40}
@@ -40,7 +43,7 @@ class Series:
     x: ArrayLike
     y: ArrayLike
     style: Literal["line", "dashed", "dots", "dotted-line", "bars"] = "line"
-    colour: Literal["blue", "red", "teal", "amber", "purple", "grey", "pale"] = "blue"
+    colour: Colour = "blue"
     low: ArrayLike | None = None  # with `high`: an interval around each point
     high: ArrayLike | None = None
 
@@ -51,7 +54,8 @@ class Chart:
     y: Axis
     series: Sequence[Series]
     marks: Sequence[tuple[str, float]] = ()  # labelled upright lines at these values of x
-    size: Literal["full", "half", "third"] = "half"
+    size: Size = "half"
+    overlaid: bool = False  # whether the bars of several series share a place or stand side by side
 
 
 class Scale:
@@ -87,18 +91,15 @@ class Scale:
         return np.log10(np.maximum(floats, 1e-300)) if self.axis.log else floats
 
     def _label(self, tick: float) -> str:
-        if self.axis.percent:
-            return f"{number(100 * tick)}%"
-        for size, sign in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
-            if size <= abs(tick) < 1000 * size:
-                return number(tick / size) + sign
-        return number(tick)
+        return f"{number(100 * tick)}%" if self.axis.percent else short(tick, 4)
 
     def _named_ticks(self) -> list[tuple[float, str]]:
         names = [name if len(name) <= 14 else f"{name[:13]}…" for name in self.axis.names]
         widest = CHARACTER_WIDTH * max(len(name.encode("gb18030")) + 1 for name in names)
         every = math.ceil(widest * len(names) / abs(self.end - self.start))
-        return [(float(self(place)), names[place]) for place in range(0, len(names), every)]
+        # Counted from the end, where the latest period or the bin of missing values is.
+        places = range((len(names) - 1) % every, len(names), every)
+        return [(float(self(place)), names[place]) for place in places]
 
 
 def round_step(least: float) -> float:
@@ -136,12 +137,13 @@ class Drawing:
         return "".join(f"M{x:g},{a:g}V{b:g}" for x, a, b in ends if not math.isnan(x + a + b))
 
     def bars(self, series: Series) -> str:
-        """The outline of a series' bars. The bars of several series stand side by side."""
+        """The outline of a series' bars."""
+        beside = [series] if self.chart.overlaid else self._bars
         points = self.points(series)
         gaps = [abs(after[0] - before[0]) for before, after in pairwise(points)]
-        width = min([*gaps, 60]) * 0.8 / len(self._bars)
-        place = next(n for n, other in enumerate(self._bars) if other is series)
-        shift, base = width * (place - len(self._bars) / 2), self.y(0)
+        width = min([*gaps, 60]) * 0.8 / len(beside)
+        place = next(n for n, other in enumerate(beside) if other is series)
+        shift, base = width * (place - len(beside) / 2), self.y(0)
         return "".join(f"M{x + shift:.1f},{base:g}V{y:g}h{width:.1f}V{base:g}z" for x, y in points)
 
 

@@ -34,3 +34,11 @@ def number(value: float | None, digits: int = 4) -> str:
 
 def p_value(value: float | None) -> str:
     return "< 0.001" if value is not None and value < 0.001 else fixed(value)
+
+
+def short(value: float, digits: int = 3) -> str:
+    """A value that has to fit under a tick."""
+    for size, sign in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
+        if size <= abs(value) < 1000 * size:
+            return number(value / size, digits) + sign
+    return number(value, digits)

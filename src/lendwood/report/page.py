@@ -6,6 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lendwood import __version__
+from lendwood.model.glossary import group_label, label
 from lendwood.report import formats
 from lendwood.report.charts import Drawing
 from lendwood.report.words import Words
@@ -24,6 +25,7 @@ def environment() -> Environment:
     )
     for style in (formats.whole, formats.fixed, formats.number, formats.p_value, formats.percent):
         templates.filters[style.__name__] = style
+    templates.filters.update(label=label, group_label=group_label)
     templates.globals.update(Drawing=Drawing, version=__version__, zip=zip)
     return templates
 

@@ -4,9 +4,8 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from lendwood.errors import LendwoodError
+from lendwood.validation.findings import LANGUAGES, check_language
 
-LANGUAGES = ("en", "zh")
 FOLDER = Path(__file__).with_name("wording")
 
 
@@ -19,11 +18,13 @@ class Words:
     """One page's wording and the common wording, in one language: `words("key", name=value)`."""
 
     def __init__(self, table: str, lang: str) -> None:
-        if lang not in LANGUAGES:
-            raise LendwoodError(f"There is no language {lang!r}. Choose en or zh.")
-        self.table, self.lang = table, lang
+        self.table, self.lang = table, check_language(lang)
         entries = read_wording("common") | read_wording(table)
         self.texts = {key: texts[LANGUAGES.index(lang)] for key, texts in entries.items()}
 
     def __call__(self, key: str, /, **values: object) -> str:
         return self.texts[key].format(**values)
+
+    def term(self, kind: str, code: str) -> str:
+        """The words for a code in a result. One that has none, such as a user's own, stays."""
+        return self.texts.get(f"{kind}:{code}", code)
