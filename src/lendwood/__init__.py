@@ -7,13 +7,13 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that the command line starts quickly.
 _HOMES = {
-    "C45Classifier": "estimators",
+    "C45Classifier": "estimators.paper",
     "LendwoodError": "errors",
-    "RSRABClassifier": "estimators",
-    "RandomSubspaceClassifier": "estimators",
-    "RealAdaBoostClassifier": "estimators",
-    "ScorecardClassifier": "estimators",
-    "TunedRSRABClassifier": "estimators",
+    "RSRABClassifier": "estimators.paper",
+    "RandomSubspaceClassifier": "estimators.paper",
+    "RealAdaBoostClassifier": "estimators.paper",
+    "ScorecardClassifier": "estimators.credit",
+    "TunedRSRABClassifier": "estimators.credit",
     "inspect": "workflows.inspect",
 }
 __all__ = list(_HOMES)

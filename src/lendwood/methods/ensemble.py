@@ -1,9 +1,8 @@
 """A fitted model of any method: members, each a run of trees, and the rule that combines them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -93,17 +92,6 @@ class Ensemble:
             return np.zeros(0)
         parts = self._feature_contributions(values)[:, values.shape[1] :]
         return np.asarray(np.abs(parts).mean(axis=0))
-
-    def pack(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        from lendwood.methods.packing import pack
-
-        return pack(self)
-
-    @staticmethod
-    def unpack(arrays: Mapping[str, Any], meta: Any, category_counts: Ints) -> "Ensemble":
-        from lendwood.methods.packing import unpack
-
-        return unpack(arrays, meta, category_counts)
 
     def _member_scores(self, values: Floats) -> Floats:
         return self._predictor.sums(self.features.transform(values)) + self.intercepts

@@ -22,6 +22,10 @@ def kernel(function: Function) -> Function:
 
 
 def step(function: Function) -> Function:
-    """Compile a part of a kernel. It has no Python entry point, which makes compiling quicker."""
+    """Compile a part of a kernel.
+
+    A step has no Python entry point, which makes it quicker to compile. It cannot allocate, so
+    its array views need no reference counts.
+    """
     options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(_nrt=False, **options)(function))

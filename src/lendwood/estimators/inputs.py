@@ -1,0 +1,87 @@
+"""Arrays and data frames as the methods want them: numbers, category codes and NaN."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from sklearn.utils import check_array
+
+from lendwood.errors import LendwoodError
+from lendwood.runtime.arrays import Floats
+
+Levels = tuple[str, ...] | None  # a column's categories; None if it is numeric
+
+
+def as_columns(X: Any) -> list[Any] | Floats:
+    """A float array if all columns are numeric, else a list of columns."""
+    frame = nw.from_native(X, eager_only=True, pass_through=True)
+    if isinstance(frame, nw.DataFrame) and min(frame.shape) > 0:
+        return list(frame.iter_columns())
+    mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US"
+    array = check_array(X, dtype=object if mixed else None, ensure_all_finite=False)
+    return list(array.T) if array.dtype.kind in "OUS" else array.astype(np.float64, copy=False)
+
+
+def find_levels(columns: list[Any] | Floats) -> list[Levels]:
+    if isinstance(columns, np.ndarray):
+        return [None] * columns.shape[1]
+    return [_levels(column) for column in columns]
+
+
+def encode(columns: list[Any] | Floats, levels: Sequence[Levels]) -> Floats:
+    """An infinite number and an unseen category both count as missing."""
+    if isinstance(columns, np.ndarray) and not any(levels):
+        values = columns
+    else:
+        lines = columns.T if isinstance(columns, np.ndarray) else columns
+        values = np.array([_numbers(*pair) for pair in zip(lines, levels, strict=True)]).T
+    infinite = np.isinf(values)
+    return np.where(infinite, np.nan, values) if infinite.any() else values
+
+
+def _is_numeric(column: Any) -> bool:
+    if isinstance(column, nw.Series):
+        return column.dtype.is_numeric() or column.dtype == nw.Boolean
+    return bool(column.dtype.kind == "f")
+
+
+def _cells(column: Any) -> list[Any]:
+    if isinstance(column, nw.Series):
+        blanks = column.is_null().to_list()
+        return [None if blank else x for x, blank in zip(column.to_list(), blanks, strict=True)]
+    return [None if isinstance(x, Real) and x != x else x for x in column.tolist()]
+
+
+def _text(cell: Any) -> str:
+    """A column of codes turns to floats when one is missing, so 1.0 must be the category 1."""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def _levels(column: Any) -> Levels:
+    if _is_numeric(column):
+        return None
+    if isinstance(column, nw.Series):
+        if column.dtype.is_temporal():
+            raise LendwoodError(f"Column {column.name!r} holds dates. Drop it, or make it a number.")
+        # Declared categories keep their order and count even if unused, as in WEKA.
+        if isinstance(column.dtype, nw.Enum):
+            return tuple(map(_text, column.dtype.categories))
+        if column.dtype == nw.Categorical:
+            if column.implementation.is_pandas_like():
+                return tuple(map(_text, column.to_native().cat.categories)) or None
+            column = column.cast(nw.String)
+    cells = [cell for cell in _cells(column) if cell is not None]
+    if any(isinstance(cell, str | bytes) for cell in cells):
+        return tuple(sorted(set(map(_text, cells))))
+    return None
+
+
+def _numbers(column: Any, levels: Levels) -> Floats:
+    if levels:
+        codes = {level: code for code, level in enumerate(levels)}
+        return np.array([np.nan if x is None else codes.get(_text(x), np.nan) for x in _cells(column)])
+    if isinstance(column, nw.Series) and _is_numeric(column):
+        return np.asarray(column.cast(nw.Float64).to_numpy(), np.float64)
+    return np.array([np.nan if cell is None else float(cell) for cell in _cells(column)])

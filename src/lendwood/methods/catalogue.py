@@ -1,0 +1,63 @@
+"""The table of methods by name, and the one way to fit any of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from lendwood.errors import LendwoodError
+from lendwood.methods.ensemble import Ensemble
+from lendwood.methods.paper import fit_paper_method
+from lendwood.methods.sample import Sample
+from lendwood.methods.settings import Settings
+from lendwood.methods.weka import RowTexts
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    boosted: bool = False
+    default_rate: float | None = None  # None if the user sets no subspace rate for it
+    fit: Callable[[Sample, Settings], Ensemble] | None = None  # None for the paper's methods
+
+
+METHODS = {
+    "dt": Method("DT"),
+    "rs": Method("RS", default_rate=0.8),
+    "rab": Method("RAB", boosted=True),
+    "rs-rab": Method("RS-RAB", boosted=True, default_rate=0.6),
+}
+PAPER_METHODS = tuple(name for name, method in METHODS.items() if method.fit is None)
+DEFAULT_METHOD = Settings().method
+
+
+def fit(sample: Sample, settings: Settings, weka_rows: RowTexts | None = None) -> Ensemble:
+    """Fit `settings.method`. Given `weka_rows`, subspaces are drawn as WEKA draws them."""
+    if settings.method not in METHODS:
+        raise LendwoodError(f"There is no method {settings.method!r}. Use {', '.join(METHODS)}.")
+    method = METHODS[settings.method]
+    _check_weights(sample, settings)
+    if method.fit:
+        return method.fit(sample, settings)
+    if any(settings.directions):
+        raise LendwoodError(
+            f"{method.title} cannot keep a column increasing or decreasing. "
+            f"Use {DEFAULT_METHOD} or scorecard."
+        )
+    return fit_paper_method(
+        sample, settings, weka_rows, boosted=method.boosted, default_rate=method.default_rate
+    )
+
+
+def _check_weights(sample: Sample, settings: Settings) -> None:
+    weight = sample.weight
+    if not (np.isfinite(weight) & (weight >= 0)).all():
+        raise LendwoodError("Weights must be finite and not negative.")
+    total, needed = weight.sum(), 2 * settings.min_leaf_weight
+    if total == 0:
+        raise LendwoodError("All weights are zero. Give at least some rows a weight above zero.")
+    if total < needed <= len(weight):
+        raise LendwoodError(
+            f"The weights sum to {total:.3g}, but a weight counts as that many rows and a split "
+            f"needs {needed:g}. Multiply them by {len(weight) / total:.6g}, so that they average 1."
+        )

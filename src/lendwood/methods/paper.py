@@ -1,0 +1,106 @@
+"""The four methods of Zhu and others (2016), with WEKA's arithmetic.
+
+Each is C4.5 with or without boosting around it, on all columns or in random subspaces.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from lendwood.methods.boosting import Round, boost, prior_log_odds
+from lendwood.methods.ensemble import Ensemble, Leaves
+from lendwood.methods.sample import Sample
+from lendwood.methods.settings import Settings
+from lendwood.methods.subspaces import (
+    Member,
+    assemble,
+    draw_subspaces,
+    fit_members,
+    subspace_size,
+)
+from lendwood.methods.weka import RowTexts, weka_subspaces
+from lendwood.runtime.arrays import Floats, Ints
+from lendwood.trees.c45.grower import C45Grower
+from lendwood.trees.forest import Forest
+from lendwood.trees.sorted_columns import SortedColumns, sort_columns
+from lendwood.trees.stump import grow_stump
+from lendwood.trees.walking import walk
+
+_ONE_TREE = np.array([0, 1], np.int32)
+
+
+def fit_paper_method(
+    sample: Sample,
+    settings: Settings,
+    weka_rows: RowTexts | None,
+    *,
+    boosted: bool,
+    default_rate: float | None,
+) -> Ensemble:
+    """`default_rate` is None for a method without subspaces."""
+    columns = sample.values.shape[1]
+    rate = default_rate and (settings.rate or default_rate)
+    if rate is None:
+        subspaces = np.arange(columns)[None]
+    elif weka_rows is None:
+        rng = np.random.default_rng(settings.seed)
+        subspaces = draw_subspaces(columns, rate, settings.members, rng)
+    else:
+        size = subspace_size(columns, rate)
+        subspaces = weka_subspaces(
+            weka_rows, columns, size, settings.members, settings.seed, boosted
+        )
+
+    data = sort_columns(sample.values, sample.category_counts)
+    fit = partial(_boosted_member if boosted else _single_tree, data, sample, settings)
+    members = fit_members(fit, list(subspaces))
+    leaves: Leaves = "probability" if not boosted else "log-odds" if settings.epsilon else "smoothed"
+    if rate is None and leaves == "log-odds":
+        return assemble(members, leaves, "sum")
+    smoothing = _smoothing(sample, settings) if boosted else 0.0
+    return assemble(members, leaves, "vote" if settings.vote else "mean", smoothing)
+
+
+def _smoothing(sample: Sample, settings: Settings) -> float:
+    """WEKA smooths a leaf's probability p to (Z p + 1) / (Z + 2), where Z is the total weight."""
+    return 0.0 if settings.epsilon else 1 / (float(sample.weight.sum()) + 2)
+
+
+def _grower(
+    data: SortedColumns, columns: Ints, settings: Settings, epsilon: float
+) -> Callable[[Floats], Forest]:
+    if settings.stump:
+        return partial(grow_stump, data, columns, epsilon)
+    pruning = (settings.confidence, settings.prune, settings.subtree_raising)
+    return C45Grower(data, columns, settings.min_leaf_weight, *pruning, epsilon).grow
+
+
+def _single_tree(data: SortedColumns, sample: Sample, settings: Settings, columns: Ints) -> Member:
+    signed_weight = np.where(sample.risky, sample.weight, -sample.weight)
+    return Member([_grower(data, columns, settings, 0.0)(signed_weight)], 0.0)
+
+
+def _boosted_member(
+    data: SortedColumns, sample: Sample, settings: Settings, columns: Ints
+) -> Member:
+    # The paper's weights sum to 1, and so its ε is a share of the total weight.
+    grow = _grower(data, columns, settings, (settings.epsilon or 0) * sample.weight.sum())
+    smoothing = _smoothing(sample, settings)
+    rows = np.arange(len(sample), dtype=np.uint32)
+
+    def learn(signed_weight: Floats) -> Round:
+        tree, log_odds = grow(signed_weight), np.zeros((1, len(rows)))
+        walk(tree, _ONE_TREE, smoothing, data.values, log_odds)
+        return Round(tree, rows, log_odds[0])  # a row can lie in several leaves: it is its own cell
+
+    prior = prior_log_odds(sample.risky, sample.weight)
+    signs, may_stop = np.where(sample.risky, 1.0, -1.0), sample.weight.all()
+    trees = []
+    for latest in islice(boost(learn, sample.risky, sample.weight, prior), settings.rounds):
+        # WEKA stops when the sum of the weights' logarithms rises, which a zero weight prevents.
+        if may_stop and (signs * latest.log_odds).sum() < 0:
+            break
+        trees.append(latest.tree)
+    return Member(trees, prior)

@@ -1,0 +1,28 @@
+"""A C4.5 tree while it is grown and pruned.
+
+The kernels carry a row's class in the sign of its weight: above zero if risky, else below.
+"""
+
+import numpy as np
+
+TOLERANCE = 1e-6  # WEKA counts two numbers as equal when they differ by less
+NO_ROOM = -1  # a kernel's answer when a work array is too short
+
+NODE = np.dtype(
+    [
+        ("column", np.int32),
+        ("first_child", np.int32),
+        ("child_count", np.int32),  # 0 at a leaf
+        ("whole", np.int32),  # 1 if no row is divided among branches here or below
+        ("threshold", np.float64),  # NaN for a category test
+        ("share", np.float64),
+        ("risky", np.float64),
+        ("non_risky", np.float64),
+        ("errors", np.float64),  # of the leaves below: counted when collapsing, then estimated
+        # What the node would hold if the rows now being sent down were to stay.
+        ("sent_share", np.float64),
+        ("sent_risky", np.float64),
+        ("sent_non_risky", np.float64),
+    ],
+    align=True,
+)
