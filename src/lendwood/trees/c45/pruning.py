@@ -43,15 +43,15 @@ def _estimate(risky: float, non_risky: float, limits: tuple[float, float]) -> fl
 
 
 @step
-def _children(nodes: Any, place: int) -> Any:
-    return nodes[nodes[place].first_child : nodes[place].first_child + nodes[place].child_count]
+def _children(node: Any) -> slice:
+    return slice(node.first_child, node.first_child + node.child_count)
 
 
 @step
 def _collapse(nodes: Any) -> None:
     """Make a leaf of every node whose subtree gets no more training rows right than it does."""
     for place in range(len(nodes) - 1, -1, -1):
-        node, children = nodes[place], _children(nodes, place)
+        node, children = nodes[place], nodes[_children(nodes[place])]
         own = _errors(node.risky, node.non_risky)
         node.errors = 0.0 if node.child_count else own
         for child in range(len(children)):
@@ -67,7 +67,7 @@ def _send(nodes: Any, values: Floats, stack: Any, frame: Ints, on_top: bool) -> 
     With `on_top`, the rows join those that the children hold.
     """
     rows, weights = stack[0][frame[START] : frame[END]], stack[1][frame[START] :]
-    test, children = nodes[frame[PLACE]], _children(nodes, frame[PLACE])
+    test, children = nodes[frame[PLACE]], nodes[_children(nodes[frame[PLACE]])]
     x, threshold = values[test.column], test.threshold
     for branch in range(len(children)):
         children[branch].sent_risky = children[branch].risky * on_top
@@ -142,7 +142,7 @@ def _raised_errors(
     It may stop early at any figure above `enough`. NaN means that the stack is full.
     """
     frames = stack[2]
-    raised = _children(nodes, frames[bottom, PLACE])[branch]
+    raised = nodes[_children(nodes[frames[bottom, PLACE]])][branch]
     # If the subtree divides none of its own rows, they stay put, and only the rest need travel.
     on_top = raised.whole == 1
     top = bottom + 1
@@ -153,7 +153,7 @@ def _raised_errors(
     errors = 0.0
     while top > bottom and errors <= enough:
         frame = frames[top]
-        children, branch = _children(nodes, frame[PLACE]), frame[NEXT_BRANCH]
+        children, branch = nodes[_children(nodes[frame[PLACE]])], frame[NEXT_BRANCH]
         if branch == 0:
             _send(nodes, values, stack, frame, on_top)
         if branch == len(children):
@@ -178,7 +178,7 @@ def _prune(nodes: Any, values: Floats, stack: Any, limits: Any, raising: bool) -
     frames, top = stack[2], np.int64(0)
     while top >= 0:
         frame = frames[top]
-        node, children = nodes[frame[PLACE]], _children(nodes, frame[PLACE])
+        node, children = nodes[frame[PLACE]], nodes[_children(nodes[frame[PLACE]])]
         branch = frame[NEXT_BRANCH]
         if branch == 0:  # after a raise, other rows arrive than those that grew the node
             node.whole = _send(nodes, values, stack, frame, np.bool_(False))
