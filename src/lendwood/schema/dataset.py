@@ -1,13 +1,14 @@
 """A table made ready for learning: arrays, their schema, and an account of what was done."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
 from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Bools, Floats, Ints
+from lendwood.runtime.parallel import run
 from lendwood.schema import kinds
 from lendwood.schema.kinds import Column
 from lendwood.schema.labels import Outcomes, learn_outcomes
@@ -18,7 +19,7 @@ from lendwood.schema.periods import Days, read_periods
 from lendwood.schema.predictor import KINDS
 from lendwood.schema.roles import Assignment, Roles, assign_roles, find_target, guess_firm
 from lendwood.schema.schema import Schema, as_matrix
-from lendwood.schema.texts import category_key, read_texts
+from lendwood.schema.texts import category_key, merged, read_distinct, read_texts
 from lendwood.tables.numerals import MISSING_MARKS
 from lendwood.tables.table import Table
 
@@ -119,17 +120,15 @@ def prepare(table: Table, roles: Roles) -> Dataset:
     labelled = labelled_part(table, outcomes)
     firms = None if assigned.firm is None else firm_codes(labelled, assigned.firm)
     firm_count = len(labelled) if firms is None else int(firms.max()) + 1
-    read = {
-        name: read_predictor(labelled, name, assigned, firm_count, roles.as_declared)
-        for name in table.frame.columns
-        if assigned.role_of(name) is None
-    }
+    names = [name for name in table.frame.columns if assigned.role_of(name) is None]
+    task = partial(read_predictor, labelled, assigned, firm_count, as_declared=roles.as_declared)
+    read = dict(zip(names, run(task, names), strict=True))
     columns = [column for column in read.values() if isinstance(column, Column)]
     left_out = {name: reason for name, reason in read.items() if isinstance(reason, str)}
     if not columns:
         reasons = "".join(f" {name!r} is left out ({why})." for name, why in left_out.items())
         raise LendwoodError(f"{table.name} has no column to predict from.{reasons[:500]}")
-    risky = outcomes.risky[outcomes.known]
+    risky = outcomes.risky if labelled is table else outcomes.risky[outcomes.known]
     return Dataset(
         values=as_matrix([column.values for column in columns]),
         risky=risky,
@@ -138,7 +137,7 @@ def prepare(table: Table, roles: Roles) -> Dataset:
         periods=None if assigned.period is None else read_periods(labelled, assigned.period),
         rows=np.flatnonzero(outcomes.known),
         schema=Schema(
-            tuple(column.predictor.summarising(column.values) for column in columns),
+            tuple(column.predictor for column in columns),
             target,
             outcomes.risky_labels,
             outcomes.non_risky_labels,
@@ -165,16 +164,18 @@ def labelled_part(table: Table, outcomes: Outcomes) -> Table:
 
 def firm_codes(table: Table, column: str) -> Ints:
     """Number the firms from 0 as they first appear. A row with no id is a firm of its own."""
-    ids = read_texts(table, column).str.normalize("NFKC").alias("id").to_frame().with_row_index()
-    has_id = ~pl.col("id").str.to_lowercase().is_in(MISSING_MARKS)
-    first_row = pl.when(has_id).then(pl.col("index").min().over("id")).otherwise("index")
-    return (
-        ids.select(first_row.rank("dense").cast(pl.Int64) - 1).to_series().to_numpy(writable=True)
-    )
+    ids, positions = read_distinct(table, column)
+    known = ids.str.normalize("NFKC")
+    known = known.set(known.str.to_lowercase().is_in(MISSING_MARKS), None)
+    if not known.equals(ids):
+        ids, positions = merged(known, positions)
+    codes = positions.astype(np.int64)
+    codes[positions < 0] = len(ids) + np.arange(np.count_nonzero(positions < 0))
+    return codes
 
 
 def read_predictor(
-    table: Table, name: str, assigned: Assignment, firm_count: int, as_declared: bool = False
+    table: Table, assigned: Assignment, firm_count: int, name: str, as_declared: bool = False
 ) -> Column | str:
     """A column that has no other role as a predictor, or the reason for leaving it out."""
     column: Column | str
@@ -190,10 +191,13 @@ def read_predictor(
         column = kinds.declared_column(table, name)
     else:
         column = kinds.guess_column(table, name, firm_count)
-    if isinstance(column, str) or (as_declared and column.predictor.kind == "numeric"):
+    if isinstance(column, str):
         return column
-    is_empty = np.isnan(column.values[0]) and np.isnan(column.values).all()
-    return "empty" if is_empty and not (as_declared and column.predictor.levels) else column
+    # WEKA keeps an empty column, and counts it when it draws subspaces.
+    is_usable = column.predictor.kind == "numeric" or column.predictor.levels
+    if not (as_declared and is_usable) and np.isnan(column.values).all():
+        return "empty"
+    return replace(column, predictor=column.predictor.summarising(column.values))
 
 
 def _read_weight(table: Table, column: str | None, risky: Bools) -> Floats:

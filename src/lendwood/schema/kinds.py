@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from lendwood.errors import LendwoodError
-from lendwood.runtime.arrays import Floats
+from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.names import FIRM_NAMES, name_key
 from lendwood.schema.numbers import parse_numbers, unreadable_error
 from lendwood.schema.periods import holds_periods
 from lendwood.schema.predictor import UNSEEN, Predictor
 from lendwood.schema.ratings import RATINGS, UNRATED, as_rating
-from lendwood.schema.texts import category_key, distinct, is_missing, read_texts
+from lendwood.schema.texts import category_key, is_missing, read_distinct
 from lendwood.tables import limits, numerals
 from lendwood.tables.table import Table
 
@@ -24,7 +24,8 @@ _NEVER_PREDICTORS = {
     **dict.fromkeys(("id", "index", "no", "no.", "#", "row", "rownumber", "uuid"), IDENTIFIER),
     **dict.fromkeys(("name", "序号", "编号", "名称", "姓名", "简称"), IDENTIFIER),
     **dict.fromkeys(("core", "coreid", "corename", "coreenterprise", "核心企业"), IDENTIFIER),
-    "flags": "notes on the rows",
+    **dict.fromkeys(("flags", "remark", "remarks", "comment", "comments"), "notes"),
+    **dict.fromkeys(("note", "notes", "memo", "备注", "说明"), "notes"),
 }
 _FIRM_KEYS = frozenset(map(name_key, FIRM_NAMES))
 _CODE_NAME = re.compile(
@@ -93,8 +94,13 @@ def numeric_column(table: Table, name: str) -> Column:
 
 
 def categorical_column(table: Table, name: str, in_file_order: bool = False) -> Column:
+    return _categories(table, name, *read_distinct(table, name), in_file_order)
+
+
+def _categories(
+    table: Table, name: str, spellings: pl.Series, positions: Ints, in_file_order: bool
+) -> Column:
     """Each category goes by its most common spelling."""
-    spellings, positions = distinct(read_texts(table, name))
     counts = np.bincount(positions + 1)[1:]
     is_declared = table.format == "ARFF"
     groups: dict[str, Counter[str]] = {}
@@ -114,7 +120,7 @@ def ordered_column(table: Table, name: str, levels: tuple[str, ...]) -> Column:
     if len(set(map(category_key, levels))) < len(levels):
         raise LendwoodError(f"The scale of {name!r} names a value twice.")
     predictor = Predictor(name, "ordered", levels)
-    spellings, positions = distinct(read_texts(table, name))
+    spellings, positions = read_distinct(table, name)
     ranks = np.array([*map(predictor.code, spellings), np.nan])[positions]
     if (ranks == UNSEEN).any():
         problem = f"is not on the scale {', '.join(levels)}."
@@ -128,7 +134,7 @@ def ordered_column(table: Table, name: str, levels: tuple[str, ...]) -> Column:
 
 def _sample(cells: pl.Series) -> pl.Series:
     filled = cells.drop_nulls()
-    return filled.gather_every(max(1, len(filled) // _SAMPLE_ROWS))
+    return filled.gather(np.arange(0, len(filled), max(1, len(filled) // _SAMPLE_ROWS)))
 
 
 def _holds_numbers(cells: pl.Series) -> bool:
@@ -174,7 +180,7 @@ def _guess_from_numbers(table: Table, column: Column, firm_count: int) -> Column
     is_long = least >= 1e8 and len(f"{least:.0f}") == len(f"{most:.0f}") and least > 0.5 * most
     is_named = _is_named_as_code(name) or _NUMBER_NAME.search(name)
     if is_dense or is_long or is_named:
-        count = pl.Series(known).n_unique()
+        count = len(np.unique(known))
         if is_dense and count == len(known):
             return "a row counter"
         if (is_long or is_named) and count in (len(known), firm_count):
@@ -183,38 +189,38 @@ def _guess_from_numbers(table: Table, column: Column, firm_count: int) -> Column
 
 
 def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | str:
-    texts = read_texts(table, name).drop_nulls()
-    found = texts.unique()
+    # The first rows are enough to tell most identifiers.
+    found, positions = read_distinct(table.first_values(name, 2 * limits.CATEGORIES), name)
+    if len(found) <= limits.CATEGORIES:
+        found, positions = read_distinct(table, name)
     if len(found) > limits.CATEGORIES:
         return "dates" if holds_periods(table, name) else f"{IDENTIFIER} or free text"
     is_declared = table.format == "ARFF" and table.frame.schema[name] != pl.String
-    keys = {category_key(text) for text in found if is_declared or not is_missing(text)}
+    keys: Counter[str] = Counter()
+    for text, count in zip(found, np.bincount(positions + 1)[1:], strict=True):
+        if is_declared or not is_missing(text):
+            keys[category_key(text)] += count
     if not keys:
         return "empty"
-    if not is_declared and _holds_ratings(keys, texts):
+    if not is_declared and _holds_ratings(name, keys):
         return ordered_column(table, name, RATINGS)
     if not is_declared and not all(map(str.isdigit, keys)) and holds_periods(table, name):
         return "dates"
     # A category is shared by several firms. An identifier or a name has one, or hardly more.
     is_named = _is_named_as_code(name)
-    holders = min(len(texts), firm_count)
+    holders = min(keys.total(), firm_count)
     if len(keys) >= 8 and len(keys) > holders * (0.2 if is_named else 0.5):
         return IDENTIFIER
     if is_named and (len(keys) > 100 or (name_key(name) in _FIRM_KEYS and len(keys) > 2)):
         return IDENTIFIER
-    return categorical_column(table, name)
+    return _categories(table, name, found, positions, in_file_order=False)
 
 
-def _holds_ratings(keys: set[str], texts: pl.Series) -> bool:
-    """All ratings, or nearly all with a typo. Plain A, B, C could be anything, unless named so."""
-    ratings = {key: rating for key in keys if (rating := as_rating(key))}
-    is_named = re.search(r"(?i)rating|grade|评级|等级|^r(9|18)$", texts.name)
-    if not ratings or not (is_named or any(len(rating) > 1 for rating in ratings.values())):
-        return False
-    others = keys - set(ratings) - UNRATED
-    if not others:
-        return True
-    odd_rows = texts.is_in([text for text in texts.unique() if category_key(text) in others]).sum()
-    return any(len(rating) > 1 for rating in ratings.values()) and odd_rows <= max(
-        1, len(texts) / 100
-    )
+def _holds_ratings(name: str, rows_by_key: Counter[str]) -> bool:
+    """All ratings, or all but a few typos. Plain A, B, C could be anything, unless named so."""
+    ratings = {key: rating for key in rows_by_key if (rating := as_rating(key))}
+    odd_rows = sum(rows for key, rows in rows_by_key.items() if key not in {*ratings, *UNRATED})
+    if any(len(rating) > 1 for rating in ratings.values()):
+        return odd_rows <= max(1, rows_by_key.total() / 100)
+    is_named = re.search(r"(?i)rating|grade|评级|等级|^r(9|18)$", name) is not None
+    return is_named and bool(ratings) and odd_rows == 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Bools
-from lendwood.schema.texts import category_key, distinct, is_missing, read_texts
+from lendwood.schema.texts import category_key, is_missing, read_distinct
 from lendwood.tables.table import Table, quoted
 
 
@@ -71,7 +71,7 @@ class _Labels:
 
     def __init__(self, table: Table, column: str, named: Sequence[str]) -> None:
         self.place = f"{table.name}: the target {column!r}"
-        spellings, self.positions = distinct(read_texts(table, column))
+        spellings, self.positions = read_distinct(table, column)
         named_keys = set(map(category_key, named))
         self.keys: list[str | None] = []
         self.counts: Counter[str] = Counter()

@@ -6,10 +6,9 @@ import unicodedata
 from datetime import date, timedelta
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
-from lendwood.schema.texts import distinct, is_missing, read_texts
+from lendwood.schema.texts import is_missing, read_distinct, read_texts
 from lendwood.tables.table import Table
 
 Days = NDArray[np.datetime64]
@@ -49,8 +48,8 @@ _EXCEL_DAY = re.compile(r"([2-6]\d{4})(\.\d+)?", re.ASCII)  # 1954 to 2091
 
 def read_periods(table: Table, column: str) -> Days:
     """A column as days, with NaT for blanks."""
-    spellings, positions = distinct(_period_texts(table, column))
-    texts = [_tidy(spelling) for spelling in spellings]
+    spellings, positions = read_distinct(table, column)
+    texts = _with_octobers([_tidy(spelling) for spelling in spellings])
 
     def first_row(index: int) -> int:
         return int(np.argmax(positions == index))
@@ -73,24 +72,17 @@ def read_periods(table: Table, column: str) -> Days:
 
 def holds_periods(table: Table, column: str) -> bool:
     """Whether most of a column's first values are periods of some spelling."""
-    first = _period_texts(table, column).drop_nulls().head(200)
+    first = read_texts(table.first_values(column, 200), column).drop_nulls()
     texts = [text for text in map(_tidy, first) if not is_missing(text)]
     readable = sum(bool(_parse(text, True) or _parse(text, False)) for text in texts)
     return 2 * readable > len(texts)
 
 
-def _period_texts(table: Table, column: str) -> pl.Series:
-    cells = table.frame.get_column(column)
-    if isinstance(cells.dtype, pl.Datetime):
-        return cells.dt.date().cast(pl.String)
-    texts = read_texts(table, column)
-    if cells.dtype.is_float():  # October, stored as the number 2013.10
-        return (
-            texts.str.replace(r"^(\d{4}\.1)$", "${1}0")
-            if texts.str.contains(r"\.\d\d$").any()
-            else texts
-        )
-    return texts
+def _with_octobers(texts: list[str]) -> list[str]:
+    """A spreadsheet stores the month 2013.10 as 2013.1, which beside 2013.01 is not January."""
+    if not any(re.fullmatch(r"\d{4}\.0\d", text) for text in texts):
+        return texts
+    return [re.sub(r"^(\d{4}\.1)$", r"\g<1>0", text) for text in texts]
 
 
 def _tidy(spelling: str) -> str:

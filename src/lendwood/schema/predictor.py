@@ -1,7 +1,8 @@
 """One input of a model: its kind, and what training saw of it."""
 
-from collections import Counter
+import sys
 from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from functools import cached_property
 
 import numpy as np
@@ -46,25 +47,31 @@ class Predictor:
 
     def summarising(self, values: Floats) -> "Predictor":
         """This predictor, with the facts of its training values."""
-        is_blank = np.isnan(values)
-        had_blanks = bool(is_blank.any())
-        known = values[~is_blank] if had_blanks else values
-        if len(known) == 0:
+        least, most = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        if np.isnan(least):
             return replace(self, had_blanks=True)
+        had_blanks = bool(np.isnan(values).any())
+        known = values[~np.isnan(values)] if had_blanks else values
         sample = np.sort(known[:: -(-len(known) // _SUMMARY_ROWS)])
         low, median, high = (float(sample[round(q * (len(sample) - 1))]) for q in (0.01, 0.5, 0.99))
         if self.kind == "categorical":
-            median = Counter(sample.tolist()).most_common(1)[0][0]
+            median = float(np.bincount(sample.astype(int)).argmax())
         if self.kind != "numeric":
             return replace(self, had_blanks=had_blanks, typical=median)
-        least, most = float(known.min()), float(known.max())
         margin = (high - low) or (most - least) or abs(most)
-        largest = float(np.finfo(float).max)
-        far_range = max(least - margin, -largest), min(most + margin, largest)
         return replace(
             self,
             had_blanks=had_blanks,
-            typical=median,
-            usual_range=(low, high),
-            far_range=far_range,
+            typical=_rounded(median, ROUND_HALF_EVEN),
+            usual_range=(_rounded(low, ROUND_FLOOR), _rounded(high, ROUND_CEILING)),
+            far_range=(
+                _rounded(least - margin, ROUND_FLOOR),
+                _rounded(most + margin, ROUND_CEILING),
+            ),
         )
+
+
+def _rounded(value: float, rounding: str) -> float:
+    """To four digits, so that the model file gives away no firm's exact figure."""
+    number = float(Context(prec=4, rounding=rounding).create_decimal(repr(value)))
+    return max(-sys.float_info.max, min(number, sys.float_info.max))

@@ -1,6 +1,6 @@
 """Which column is the target, the firm, the period and the weight."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -105,21 +105,22 @@ def assign_roles(table: Table, roles: Roles, target: str | None) -> Assignment:
     if not roles.as_declared:
         # An ignored firm column still keeps each firm in one fold, which is never the worse way.
         firm = firm or guess_firm(table, set(options) - ignored)
-        period = period or _guess_period(table, {*options, firm})
+        period = period or guess_period(table, {*options, firm})
     return Assignment(target, firm, period, weight, frozenset(ignored), kinds, scales)
 
 
-def guess_firm(table: Table, taken: Iterable[str | None] = ()) -> str | None:
+def guess_firm(table: Table, taken: Collection[str | None] = ()) -> str | None:
     """A column with one of the usual names, unless it holds a yes or no, as `sme` might."""
     for column in find_columns(table, FIRM_NAMES):
         if column not in taken:
-            count = read_texts(table, column).drop_nulls().n_unique()
+            count = read_texts(table.first_values(column, 10_000), column).drop_nulls().n_unique()
             if count > 2 or (count and len(table) < 20):
                 return column
     return None
 
 
-def _guess_period(table: Table, taken: set[str | None]) -> str | None:
+def guess_period(table: Table, taken: Collection[str | None] = ()) -> str | None:
+    """A column with one of the usual names that holds periods, as a loan term would not."""
     candidates = [column for column in find_columns(table, PERIOD_NAMES) if column not in taken]
     return next((column for column in candidates if holds_periods(table, column)), None)
 

@@ -15,7 +15,7 @@ from lendwood.schema.labels import Outcomes, read_outcomes
 from lendwood.schema.names import find_column, match_columns
 from lendwood.schema.numbers import parse_numbers, unreadable_error
 from lendwood.schema.predictor import KINDS, UNSEEN, Predictor
-from lendwood.schema.texts import distinct, read_texts
+from lendwood.schema.texts import read_distinct
 from lendwood.tables.frames import read_frame
 from lendwood.tables.table import ReadOptions, Table
 
@@ -179,7 +179,7 @@ def _encode_numbers(
 def _encode_levels(
     table: Table, column: str, predictor: Predictor
 ) -> tuple[Floats, dict[str, Ints]]:
-    spellings, positions = distinct(read_texts(table, column))
+    spellings, positions = read_distinct(table, column)
     codes = np.array([*map(predictor.code, spellings), np.nan])[positions]
     doubts: dict[str, Ints] = {UNSEEN_CATEGORY: np.flatnonzero(codes == UNSEEN)}
     if not predictor.had_blanks:

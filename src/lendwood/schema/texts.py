@@ -17,26 +17,53 @@ _PADDED_NUMBER = re.compile(r"(-?)0*([0-9]+?)(?:[.,]0*|[.,]([0-9]*[1-9])0*)?")
 
 def read_texts(table: Table, column: str) -> pl.Series:
     """A column as text without surrounding space, null where blank. 002415 keeps its zeros."""
+    return _as_texts(_plain_cells(table, column))
+
+
+def read_distinct(table: Table, column: str) -> tuple[pl.Series, Ints]:
+    """The different texts of a column, first seen first, and each row's position among them.
+
+    A blank row has -1. So a list of one result for each text, and a last one for blanks, can be
+    indexed by the positions, and slow work is done once for each text, not for each row.
+    """
+    cells = _plain_cells(table, column)
+    raw, positions = distinct(cells if cells.dtype.is_integer() else cells.cast(pl.String))
+    texts = _as_texts(raw.cast(cells.dtype) if cells.dtype.is_float() else raw)
+    return (raw, positions) if texts.equals(raw) else merged(texts, positions)
+
+
+def merged(texts: pl.Series, positions: Ints) -> tuple[pl.Series, Ints]:
+    """The result of `read_distinct` made whole again, after some texts became equal or null."""
+    found, moved = distinct(texts)
+    return found, np.append(moved, -1)[positions]
+
+
+def distinct(cells: pl.Series) -> tuple[pl.Series, Ints]:
+    found = cells.drop_nulls().unique(maintain_order=True)
+    if cells.dtype == pl.String:
+        # As a query, the cast runs on all cores.
+        coded = cells.to_frame().lazy().select(pl.first().cast(pl.Enum(found)).to_physical())
+        codes = coded.collect().to_series().cast(pl.Int32)
+    else:
+        codes = cells.replace_strict(
+            found, np.arange(len(found)), default=None, return_dtype=pl.Int32
+        )
+    return found.cast(pl.String), codes.fill_null(-1).to_numpy()
+
+
+def _plain_cells(table: Table, column: str) -> pl.Series:
     cells = table.frame.get_column(column)
-    if cells.dtype.is_float():
-        texts = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    elif cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
+    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
         raise LendwoodError(
             f"{table.name}: column {column!r} holds {cells.dtype}, not plain values."
         )
-    else:
-        texts = cells.cast(pl.String).str.strip_chars()
-    return texts.replace("", None)
+    return cells
 
 
-def distinct(texts: pl.Series) -> tuple[list[str], Ints]:
-    """The different texts, first seen first, and each row's position among them (-1 for null).
-
-    Indexing a list of one result for each text, plus one for null, then gives a result by row.
-    """
-    found = texts.drop_nulls().unique(maintain_order=True)
-    positions = texts.cast(pl.Enum(found)).to_physical().cast(pl.Int64).fill_null(-1)
-    return found.to_list(), np.asarray(positions.to_numpy())
+def _as_texts(cells: pl.Series) -> pl.Series:
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
 def category_key(text: str) -> str:

@@ -68,6 +68,8 @@ def build_frame(
             for name, cells in mixed.items()
         }
     )
+    # Among true fractions, a cell typed as the text 1.234 is one more.
+    trust_points |= any(type(c) is float and c % 1 > 0 for cells in mixed.values() for c in cells)
     decimal = decimal or find_decimal([texts], trust_points=trust_points)
     # With the mark left open, a fourth decimal keeps a true 1.234 from reading two ways.
     spelled = {

@@ -1,6 +1,6 @@
 """What every reader takes and returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -68,6 +68,11 @@ class Table:
 
     def __len__(self) -> int:
         return self.frame.height
+
+    def first_values(self, column: str, count: int) -> "Table":
+        """A sample to guess from: the first cells of one column that are not null."""
+        cells = self.frame.get_column(column).drop_nulls().head(count)
+        return replace(self, frame=cells.to_frame())
 
     def place(self, position: int, column: str | None = None) -> str:
         """Where a row of `frame`, or one of its cells, is in the file."""

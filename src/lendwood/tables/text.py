@@ -56,6 +56,11 @@ def read_lines(stream: TextIO, path: Path) -> Iterator[str]:
     return iter(lambda: read_line(stream, path), "")
 
 
+def is_gzip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
+
+
 def check_gzip(path: Path) -> None:
     """Measure a gzipped file by unpacking it, since the size that it declares wraps at 4 GB."""
     with _open_bytes(path) as raw:
@@ -67,7 +72,7 @@ def check_gzip(path: Path) -> None:
 def _open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
     with path.open("rb") as raw:
         try:
-            yield gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+            yield gzip.GzipFile(fileobj=raw) if is_gzip(path) else raw
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise LendwoodError(f"{path} is a damaged gzip file: {error}.") from None
 

@@ -13,7 +13,7 @@ from lendwood.schema.leaks import Leak, find_leaks
 from lendwood.schema.periods import read_periods
 from lendwood.schema.roles import Roles, assign_roles, find_target
 from lendwood.schema.schema import as_matrix
-from lendwood.schema.texts import distinct, is_missing, read_texts
+from lendwood.schema.texts import is_missing, read_distinct
 from lendwood.tables.read import ReadOptions, Source, Table, read_table
 
 
@@ -91,7 +91,7 @@ def inspect(
         try:
             if role := assigned.role_of(name):
                 facts.append(_role_facts(table, name, role))
-            elif isinstance(column := read_predictor(labelled, name, assigned, firm_count), str):
+            elif isinstance(column := read_predictor(labelled, assigned, firm_count, name), str):
                 facts.append(ColumnFacts(name, "left out", None, _null_share(table, name), column))
             else:
                 predictors.append(column)
@@ -126,7 +126,7 @@ def _role_facts(table: Table, name: str, role: str) -> ColumnFacts:
         known = days[~np.isnat(days)]
         detail = f"{known.min()} to {known.max()}" if len(known) else ""
         return ColumnFacts(name, role, None, 1 - len(known) / len(days), detail)
-    spellings, positions = distinct(read_texts(table, name))
+    spellings, positions = read_distinct(table, name)
     rows = dict(zip(spellings, np.bincount(positions + 1)[1:].tolist(), strict=True))
     rows = {text: count for text, count in rows.items() if not is_missing(text)}
     detail = f"{len(rows):,} different values"
