@@ -8,13 +8,24 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that the command line starts quickly.
 _HOMES = {
     "C45Classifier": "estimators.paper",
+    "CreditModel": "model.credit_model",
     "LendwoodError": "errors",
     "RSRABClassifier": "estimators.paper",
     "RandomSubspaceClassifier": "estimators.paper",
     "RealAdaBoostClassifier": "estimators.paper",
     "ScorecardClassifier": "estimators.credit",
     "TunedRSRABClassifier": "estimators.credit",
+    "compare": "workflows.compare",
+    "demo": "workflows.demo",
+    "indicators": "workflows.indicators",
+    "indicators_template": "workflows.indicators",
+    "export_model": "export.files",
     "inspect": "workflows.inspect",
+    "load": "model.credit_model",
+    "monitor": "workflows.monitor",
+    "portfolio": "workflows.portfolio",
+    "score": "workflows.score",
+    "train": "workflows.train",
 }
 __all__ = list(_HOMES)
 

@@ -7,7 +7,16 @@ from typing import Annotated
 import typer
 
 from lendwood import __version__
+from lendwood.cli.compare import compare
+from lendwood.cli.demo import demo
+from lendwood.cli.export import export
+from lendwood.cli.indicators import indicators
 from lendwood.cli.inspect import inspect
+from lendwood.cli.monitor import monitor
+from lendwood.cli.portfolio import portfolio
+from lendwood.cli.score import score
+from lendwood.cli.serve import serve
+from lendwood.cli.train import train
 from lendwood.errors import LendwoodError
 
 # Plain help, because drawing it with rich takes longer than the rest of the start.
@@ -18,7 +27,16 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 COMMANDS = [
+    demo,
+    indicators,
     inspect,
+    serve,
+    export,
+    compare,
+    train,
+    score,
+    portfolio,
+    monitor,
 ]
 for command in COMMANDS:
     app.command()(command)

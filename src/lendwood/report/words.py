@@ -10,16 +10,16 @@ FOLDER = Path(__file__).with_name("wording")
 
 
 @cache
-def read_wording(table: str) -> dict[str, list[str]]:
-    return tomllib.loads((FOLDER / f"{table}.toml").read_text(encoding="utf-8"))
+def read_wording(table: str, folder: Path = FOLDER) -> dict[str, list[str]]:
+    return tomllib.loads((folder / f"{table}.toml").read_text(encoding="utf-8"))
 
 
 class Words:
     """One page's wording and the common wording, in one language: `words("key", name=value)`."""
 
-    def __init__(self, table: str, lang: str) -> None:
+    def __init__(self, table: str, lang: str, folder: Path = FOLDER) -> None:
         self.table, self.lang = table, check_language(lang)
-        entries = read_wording("common") | read_wording(table)
+        entries = read_wording("common") | read_wording(table, folder)
         self.texts = {key: texts[LANGUAGES.index(lang)] for key, texts in entries.items()}
 
     def __call__(self, key: str, /, **values: object) -> str:

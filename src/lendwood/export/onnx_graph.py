@@ -1,0 +1,159 @@
+"""A sum of trees as an ONNX graph, in double precision throughout."""
+
+from typing import Any
+
+import numpy as np
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+
+from lendwood import __version__
+from lendwood.errors import LendwoodError
+from lendwood.export.inputs import level_numbers
+from lendwood.model.credit_model import CreditModel
+from lendwood.trees.forest import LEAF, Forest
+
+OPSETS = {"": 19, "ai.onnx.ml": 5}  # TreeEnsemble, new in 5, is the first to keep doubles
+IR_VERSION = 10
+OUTPUTS = {"pd": TensorProto.DOUBLE, "grade": TensorProto.STRING}
+
+
+class Graph:
+    """Collects nodes and constants, under names that no input has."""
+
+    def __init__(self, inputs: list[str]) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self._prefix = "_"
+        while any(name.startswith(self._prefix) for name in inputs):
+            self._prefix += "_"
+
+    def constant(self, value: Any, dtype: type = np.float64) -> str:
+        name = f"{self._prefix}constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.array(value, dtype), name))
+        return name
+
+    def add(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
+        output = output or f"{self._prefix}{operator}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def finite(self, value: str) -> str:
+        return self.add("Where", self.add("IsInf", value), self.constant(np.nan), value)
+
+
+def build_onnx(model: CreditModel) -> ModelProto:
+    ensemble, predictors = model.ensemble, model.schema.predictors
+    if ensemble.leaves != "log-odds" or ensemble.combination != "sum":
+        raise LendwoodError(
+            f"ONNX covers the default model and the scorecard, not {model.method}: its tree "
+            "operator cannot share a missing value among branches. Use --format sql."
+        )
+    names = _input_names(model.schema.names)
+    graph = Graph(names)
+    pd = _pd(graph, model, _features(graph, model, names))
+    _grade(graph, model, pd)
+    kinds = [TensorProto.STRING if p.levels else TensorProto.DOUBLE for p in predictors]
+    inputs, outputs = (
+        [helper.make_tensor_value_info(name, kind, ["rows"]) for name, kind in columns]
+        for columns in (zip(names, kinds, strict=True), OUTPUTS.items())
+    )
+    proto = helper.make_model(
+        helper.make_graph(graph.nodes, "lendwood", inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid(*opset) for opset in OPSETS.items()],
+        ir_version=IR_VERSION,
+        producer_name="lendwood",
+        producer_version=__version__,
+    )
+    helper.set_model_props(proto, {"model_id": model.id, "cutoff": repr(model.cutoff)})
+    return proto
+
+
+def _input_names(columns: list[str]) -> list[str]:
+    """An input cannot share its name with an output."""
+    names = []
+    for name in columns:
+        if name in OUTPUTS:
+            while name in columns:
+                name = f"input_{name}"
+        names.append(name)
+    return names
+
+
+def _features(graph: Graph, model: CreditModel, names: list[str]) -> str:
+    columns = []
+    for column, (predictor, name) in enumerate(zip(model.schema.predictors, names, strict=True)):
+        if not predictor.levels:
+            columns.append(graph.finite(name))
+            continue
+        count = len(predictor.levels)
+        code = graph.add(
+            "LabelEncoder",
+            name,
+            domain="ai.onnx.ml",
+            keys_strings=predictor.levels,
+            values_int64s=range(count),
+            default_int64=count,
+        )
+        numbers = graph.constant([*level_numbers(model, column), np.nan])
+        columns.append(graph.add("Gather", numbers, code))
+    for ratio in model.ensemble.features.ratios:
+        operator = "Sub" if ratio.operation == "difference" else "Div"
+        value = graph.add(operator, columns[ratio.first], columns[ratio.second])
+        columns.append(graph.finite(value))
+    across = graph.constant([1], np.int64)
+    return graph.add("Concat", *(graph.add("Unsqueeze", c, across) for c in columns), axis=1)
+
+
+def _pd(graph: Graph, model: CreditModel, features: str) -> str:
+    calibration, one = model.calibration, graph.constant(1)
+    trees = graph.add("TreeEnsemble", features, **_tree_attributes(model.ensemble.forest))
+    score = graph.add("Squeeze", trees, graph.constant([1], np.int64))
+    score = graph.add("Add", score, graph.constant(model.ensemble.intercepts.sum()))
+    log_odds = graph.add("Mul", score, graph.constant(calibration.slope))
+    log_odds = graph.add("Add", log_odds, graph.constant(calibration.intercept))
+    pd = graph.add("Div", one, graph.add("Add", one, graph.add("Exp", graph.add("Neg", log_odds))))
+    return graph.add("Max", pd, graph.constant(calibration.floor), output="pd")
+
+
+def _grade(graph: Graph, model: CreditModel, pd: str) -> None:
+    across = graph.constant([1], np.int64)
+    above = graph.add(
+        "Greater", graph.add("Unsqueeze", pd, across), graph.constant(model.grades.upper_pds[:-1])
+    )
+    place = graph.add(
+        "ReduceSum", graph.add("Cast", above, to=TensorProto.INT64), across, keepdims=0
+    )
+    graph.add("Gather", graph.constant(model.grades.names, object), place, output="grade")
+
+
+def _tree_attributes(forest: Forest) -> dict[str, Any]:
+    """TreeEnsemble numbers tests and leaves apart, and wants a test at the root of each tree."""
+    is_leaf = forest.column == LEAF
+    roots = forest.starts[:-1]
+    is_test = ~is_leaf
+    is_test[roots] = True  # a tree of one leaf gets a test whose branches both lead to that leaf
+    tests = np.flatnonzero(is_test)
+    first = np.where(is_leaf[tests], tests, forest.first_child[tests])
+    second = first + ~is_leaf[tests]
+    test_number = np.cumsum(is_test) - 1
+    number = np.where(is_leaf, np.cumsum(is_leaf) - 1, test_number)
+    lists = {
+        "tree_roots": test_number[roots],
+        "nodes_featureids": np.maximum(forest.column[tests], 0),
+        "nodes_truenodeids": number[first],
+        "nodes_trueleafs": is_leaf[first],
+        "nodes_falsenodeids": number[second],
+        "nodes_falseleafs": is_leaf[second],
+        "nodes_missing_value_tracks_true": forest.share[first] > 0.5,
+        "leaf_targetids": np.zeros(is_leaf.sum()),
+    }
+    tensors = {
+        "nodes_modes": np.zeros(len(tests), np.uint8),  # x <= threshold
+        "nodes_splits": np.where(is_leaf[tests], 0, forest.threshold[tests]),
+        "leaf_weights": forest.value[is_leaf],
+    }
+    return {
+        "domain": "ai.onnx.ml",
+        "n_targets": 1,
+        **{name: values.astype(np.int64).tolist() for name, values in lists.items()},
+        **{name: numpy_helper.from_array(values) for name, values in tensors.items()},
+    }

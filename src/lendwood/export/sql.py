@@ -1,0 +1,148 @@
+"""A model as one SELECT: a chain of steps from a table's cells to `pd` and `grade`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from lendwood import __version__
+from lendwood.errors import LendwoodError
+from lendwood.export import sql_inputs
+from lendwood.export.inputs import level_numbers, used_columns
+from lendwood.export.sql_dialects import DIALECTS, Dialect
+from lendwood.export.sql_trees import TreeWriter, chain
+from lendwood.methods.ensemble import LARGEST_LOG_ODDS, Ensemble
+from lendwood.model.credit_model import CreditModel
+
+Step = tuple[str, dict[str, str]]  # its name, and its columns' names and expressions
+
+
+def to_sql(
+    model: CreditModel, dialect: str = "sqlite", table: str = "applicants", keep: Sequence[str] = ()
+) -> str:
+    """Write a model as one SELECT that gives `pd` and `grade` for each row of a table.
+
+    Parameters
+    ----------
+    model : CreditModel
+    dialect : {"sqlite", "duckdb", "postgres", "mysql"}
+    table : str
+        The table or view to score. A dot separates it from its schema.
+    keep : sequence of str
+        Columns of the table, such as its key, to return before `pd` and `grade`.
+    """
+    if dialect not in DIALECTS:
+        raise LendwoodError(f"There is no dialect {dialect!r}. Use {', '.join(DIALECTS)}.")
+    for name in keep:
+        if name.lower() in ("pd", "grade"):
+            raise LendwoodError(f"Cannot keep {name!r}: the query returns a column of that name.")
+    query = _query(model, DIALECTS[dialect], table, list(dict.fromkeys(keep)))
+    _check_limit(DIALECTS[dialect], len(query.encode()), DIALECTS[dialect].most_bytes, "bytes")
+    return query
+
+
+def _query(model: CreditModel, dialect: Dialect, table: str, keep: list[str]) -> str:
+    source = ".".join(map(dialect.name, table.split("."))) + " AS source"
+    carried = {f"kept{n}": f"source.{dialect.name(name)}" for n, name in enumerate(keep)}
+    clauses = []
+    for step, columns in (*_input_steps(model, dialect), *_score_steps(model, dialect)):
+        columns = carried | columns
+        _check_limit(dialect, len(columns), dialect.most_columns, "columns")
+        select = _select(columns or {"unused": "1"}, source, dialect.fence)
+        source = f"lendwood_{step}"
+        clauses.append(f"{source} AS (\n{select}\n)")
+        carried = {name: name for name in columns if name in carried or name == "readable"}
+    result = {dialect.name(name): f"kept{n}" for n, name in enumerate(keep)}
+    result |= {"pd": "pd", "grade": _grade(model, dialect)}
+    return (
+        f"-- Model {model.id}, exported by Lendwood {__version__} for {dialect.title}.\n"
+        "WITH " + ",\n".join(clauses) + f"\n{_select(result, source, '')};\n"
+    )
+
+
+def _select(columns: dict[str, str], source: str, fence: str) -> str:
+    lines = (name if name == value else f"{value} AS {name}" for name, value in columns.items())
+    return "SELECT\n  " + ",\n  ".join(lines) + f"\nFROM {source} {fence}".rstrip()
+
+
+def _input_steps(model: CreditModel, dialect: Dialect) -> Iterator[Step]:
+    cells, inputs, doubts = {}, {}, ["1 = 0"]
+    for column in used_columns(model):
+        predictor = model.schema.predictors[column]
+        cells |= sql_inputs.cells(dialect, predictor, column)
+        if predictor.levels:
+            numbers = level_numbers(model, column)
+            inputs[f"x{column}"] = sql_inputs.level(dialect, predictor, column, numbers)
+        else:
+            inputs[f"x{column}"] = f"number{column}"
+            doubts.append(sql_inputs.unreadable(dialect, column))
+    readable = "CASE" + "".join(f"\n    WHEN {doubt} THEN 0" for doubt in doubts) + " ELSE 1 END"
+    yield "cells", cells
+    yield "inputs", inputs | {"readable": readable}
+    ratios = enumerate(model.ensemble.features.ratios, len(model.schema.predictors))
+    if derived := {f"x{column}": sql_inputs.derived(ratio) for column, ratio in ratios}:
+        yield "ratios", {name: name for name in inputs} | derived
+
+
+def _score_steps(model: CreditModel, dialect: Dialect) -> Iterator[Step]:
+    ensemble, calibration, number = model.ensemble, model.calibration, dialect.number
+    members = _members(ensemble, dialect)
+    if ensemble.combination == "sum":
+        score = chain(list(members.values()))
+    else:
+        yield "members", members
+        score = _mean_log_odds(ensemble, dialect, list(members))
+    log_odds = f"{number(calibration.intercept)} + {number(calibration.slope)} * {score}"
+    yield "scores", {"log_odds": log_odds}
+    pd, floor = _logistic("log_odds", dialect), dialect.threshold(calibration.floor)
+    floored = f"CASE WHEN readable = 0 THEN NULL WHEN {pd} < {floor} THEN {floor} ELSE {pd} END"
+    yield "pds", {"pd": floored}
+
+
+def _members(ensemble: Ensemble, dialect: Dialect) -> dict[str, str]:
+    writer, number = TreeWriter(ensemble.forest, dialect), dialect.number
+    smoothing = ensemble.smoothing
+
+    def term(tree: int) -> str:
+        output = writer.tree(tree)
+        if ensemble.leaves != "smoothed":
+            return f"\n    {output}"
+        # ln(p / (1 - p)), in a form that names p once
+        return f"\n    -LN(1 / ({number(smoothing)} + {number(1 - 2 * smoothing)} * {output}) - 1)"
+
+    return {
+        f"member{n}": chain([number(ensemble.intercepts[n]), *map(term, range(start, stop))])
+        for n, (start, stop) in enumerate(pairwise(ensemble.member_starts))
+    }
+
+
+def _mean_log_odds(ensemble: Ensemble, dialect: Dialect, members: list[str]) -> str:
+    """`Ensemble.log_odds` of members that are averaged or that vote."""
+    if ensemble.leaves == "probability":
+        pairs = [(member, f"(1 - {member})") for member in members]
+    else:
+        pairs = [(_logistic(m, dialect), _logistic(f"-{m}", dialect)) for m in members]
+    if ensemble.combination == "vote":
+        vote = "CASE WHEN {} THEN 1 ELSE 0 END"
+        pairs = [(vote.format(f"{r} >= {s}"), vote.format(f"{r} < {s}")) for r, s in pairs]
+    margin = dialect.number(ensemble.margin * len(members))
+    risky, non_risky = (chain([margin, *side]) for side in zip(*pairs, strict=True))
+    return f"LN({risky} / {non_risky})"
+
+
+def _logistic(column: str, dialect: Dialect) -> str:
+    most = f"{LARGEST_LOG_ODDS:g}"
+    held = f"CASE WHEN ABS({column}) > {most} THEN {most} * SIGN({column}) ELSE {column} END"
+    return f"({dialect.number(1)} / (1 + EXP(-{held})))"
+
+
+def _grade(model: CreditModel, dialect: Dialect) -> str:
+    grades = zip(model.grades.upper_pds, model.grades.names, strict=True)
+    cases = (f"\n    WHEN pd <= {dialect.threshold(pd)} THEN {dialect.text(n)}" for pd, n in grades)
+    return f"CASE{''.join(cases)} END"
+
+
+def _check_limit(dialect: Dialect, needed: int, limit: int, unit: str) -> None:
+    if needed > limit:
+        raise LendwoodError(
+            f"The model is too large for {dialect.title}: its query needs {needed:,} {unit}, "
+            f"and the limit is {limit:,}. Nothing was written."
+        )
