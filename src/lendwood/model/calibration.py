@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lendwood.errors import LendwoodError
+from lendwood.methods.ensemble import logistic
 from lendwood.runtime.arrays import Bools, Floats
 
 PD_FLOOR = 0.0005  # Basel framework, CRE32.4
@@ -12,13 +13,9 @@ PD_FLOOR = 0.0005  # Basel framework, CRE32.4
 _LEAST_SLOPE = 1e-3
 
 
-def sigmoid(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(np.minimum(-log_odds, 700)))
-
-
 @dataclass(frozen=True)
 class Calibration:
-    """`pd = max(floor, sigmoid(slope * log_odds + intercept))`."""
+    """`pd = max(floor, logistic(slope * log_odds + intercept))`."""
 
     slope: float
     intercept: float
@@ -35,7 +32,7 @@ class Calibration:
         return self.slope * scores + self.intercept
 
     def pd(self, scores: Floats) -> Floats:
-        return np.maximum(sigmoid(self.log_odds(scores)), self.floor)
+        return np.maximum(logistic(self.log_odds(scores)), self.floor)
 
 
 def calibrate(scores: Floats, risky: Bools, weight: Floats) -> Calibration:
@@ -74,7 +71,7 @@ def anchor(
 def portfolio_weight(risky: Bools, weight: Floats, default_rate: float) -> Floats:
     """Weights that add up to 1, of which the risky rows hold `default_rate`."""
     scales = default_rate / weight[risky].sum(), (1 - default_rate) / weight[~risky].sum()
-    return weight * np.where(risky, *scales)
+    return np.asarray(weight * np.where(risky, *scales))
 
 
 def _logit(probability: float) -> float:
@@ -91,7 +88,7 @@ def _logistic_fit(x: Floats, target: Floats, weight: Floats) -> tuple[float, flo
     line = np.array([0.0, _logit(float(np.average(target, weights=weight)))])
     current = loss(line)
     for _ in range(100):
-        fitted = sigmoid(line[0] * x + line[1])
+        fitted = logistic(line[0] * x + line[1])
         residual, spread = weight * (target - fitted), weight * fitted * (1 - fitted)
         cross = np.sum(spread * x)
         curvature = np.array([[np.sum(spread * x * x), cross], [cross, spread.sum()]])

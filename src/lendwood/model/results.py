@@ -41,6 +41,7 @@ class DataSummary:
 
     name: str
     file_sha256: str | None  # None for a data frame or a folder
+    values_sha256: str  # of the values as parsed, so the same in any format
     reading: Mapping[str, str]  # format, encoding, header row and the like
     rows: int
     risky_rows: int | None  # None where there are no outcomes
@@ -52,7 +53,7 @@ class DataSummary:
     period: str | None
     weight: str | None
     predictors: tuple[ColumnSummary, ...]
-    left_out: Mapping[str, str]  # column: the reason's code
+    left_out: Mapping[str, str]  # column: why
 
 
 @dataclass(frozen=True)

@@ -71,9 +71,9 @@ _SENTENCES = {
         "each side, and there are too few. The last period, {period}, has {test_risky} risky rows "
         "of {test_rows}; earlier rows whose horizon ends by then have {training_risky} of "
         "{training_rows}.",
-        "样本太少，未做跨期验证：训练与测试两侧各需至少 {needed} 条风险记录和 {needed} 条非风险记录。"
-        "最后一期（{period}）共 {test_rows} 条，其中风险 {test_risky} 条；表现期在此前结束的记录共 "
-        "{training_rows} 条，其中风险 {training_risky} 条。",
+        "样本太少，未做跨期验证：训练与测试两侧各需至少 {needed} 条风险记录和 {needed} 条非风险"
+        "记录。最后一期（{period}）共 {test_rows} 条，其中风险 {test_risky} 条；表现期在此前"
+        "结束的记录共 {training_rows} 条，其中风险 {training_risky} 条。",
     ),
     "worse_out_of_time": (
         "warning",
@@ -93,7 +93,7 @@ _SENTENCES = {
         "note",
         "The PD is anchored to a default rate of {rate:.2%}. The sample's rate is {sample:.2%}, "
         "and calibration is tested at that rate.",
-        "违约概率已锚定至 {rate:.2%} 的违约率。样本中的风险占比为 {sample:.2%}，校准检验按该占比进行。",
+        "违约概率已锚定至 {rate:.2%} 的违约率。样本中的风险占比为 {sample:.2%}，校准按此检验。",
     ),
     "miscalibrated": (
         "warning",
@@ -109,7 +109,7 @@ _SENTENCES = {
     ),
     "one_sided_cutoff": (
         "warning",
-        "The cut-off of {cutoff:.2%} refuses {refused:.1%} of firms, so it decides next to nothing.",
+        "The cut-off of {cutoff:.2%} refuses {refused:.1%} of firms, so it hardly decides.",
         "阈值 {cutoff:.2%} 拒绝了 {refused:.1%} 的企业，几乎起不到筛选作用。",
     ),
     # One method against another.
@@ -123,6 +123,11 @@ _SENTENCES = {
         f"{{method}} ranks best, but its lead over {{over}} of {_LEAD} is within noise.",
         f"{{method}} 排序能力最强，但其 AUC 仅比 {{over}} 高 {_LEAD_ZH}，在随机波动范围之内。",
     ),
+    "one_method": (
+        "good",
+        f"{{method}} ranks unseen firms better than chance ({_AUC}).",
+        f"{{method}} 对未见过企业的排序优于随机（{_AUC_ZH}）。",
+    ),
     "none_has_skill": (
         "alarm",
         f"No method shows skill: even {{method}} cannot be told from chance ({_AUC}).",
@@ -132,13 +137,13 @@ _SENTENCES = {
         "note",
         "The scorecard is as good, within noise (AUC {scorecard:.3f} against {auc:.3f}), and is "
         "simpler to explain.",
-        "评分卡的表现同样好，差异在随机波动范围之内（AUC {scorecard:.3f} 对 {auc:.3f}），且更易解释。",
+        "评分卡表现相当，差异属随机波动（AUC {scorecard:.3f} 对 {auc:.3f}），且更易解释。",
     ),
     "scorecard_better": (
         "warning",
         "The scorecard ranks better than this model (AUC {scorecard:.3f} against {auc:.3f}). "
         "Consider --method scorecard.",
-        "评分卡的排序能力优于本模型（AUC {scorecard:.3f} 对 {auc:.3f}），可考虑 --method scorecard。",
+        "评分卡的排序优于本模型（AUC {scorecard:.3f} 对 {auc:.3f}），可考虑 --method scorecard。",
     ),
     "best_rate": (
         "note",

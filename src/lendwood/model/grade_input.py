@@ -1,0 +1,33 @@
+"""The user's own master scale, from a mapping, a line of text or a file."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from lendwood.errors import LendwoodError
+from lendwood.model.grades import DEFAULT_SCALE, GradeScale
+from lendwood.schema.numbers import read_numbers
+from lendwood.schema.texts import read_texts
+from lendwood.tables.read import Source, read_table
+
+Grades = GradeScale | Mapping[str, float] | str | Path | None
+
+
+def read_scale(given: Grades) -> GradeScale:
+    if given is None or isinstance(given, GradeScale):
+        return given or DEFAULT_SCALE
+    source: Source = given
+    if isinstance(given, Mapping):
+        source = {"grade": list(given), "upper_pd": list(given.values())}
+    elif "=" in str(given) and not os.path.isfile(given):  # noqa: PTH113 (long text is no error here)
+        pairs = [entry.rpartition("=") for entry in str(given).replace("，", ",").split(",")]
+        source = {"grade": [p[0] for p in pairs], "upper_pd": [p[2] for p in pairs]}
+    table = read_table(source, keep_text=True)
+    if table.format == "data frame":
+        table = replace(table, name="--grades")
+    if table.frame.width != 2:
+        raise LendwoodError(f"{table.name} must have two columns: the grade and its upper PD.")
+    names, bounds = table.frame.columns
+    upper_pds = read_numbers(table, bounds).tolist()
+    return GradeScale(tuple(read_texts(table, names)), tuple(upper_pds))
