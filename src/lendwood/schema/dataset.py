@@ -149,7 +149,9 @@ def prepare(table: Table, roles: Roles) -> Dataset:
         weight_column=assigned.weight,
         left_out=left_out,
         marked_cells={column.predictor.name: column.marked for column in columns if column.marked},
-        warnings=_repeating_firms(labelled, assigned) if roles.as_declared else (),
+        warnings=_repeating_firms(labelled, assigned)
+        if roles.as_declared
+        else _repeating_ids(labelled, assigned, left_out),
     )
 
 
@@ -229,4 +231,16 @@ def _repeating_firms(table: Table, assigned: Assignment) -> tuple[str, ...]:
     return (
         f"Firms seem to repeat in {column!r}. WEKA's folds put one firm on both sides, which"
         " flatters every method. A run without --weka keeps each firm in one fold.",
+    )
+
+
+def _repeating_ids(table: Table, assigned: Assignment, left_out: dict[str, str]) -> tuple[str, ...]:
+    if assigned.firm is not None:
+        return ()
+    return tuple(
+        f"Values repeat in {name!r}. If it names the firm, say so with --firm, which keeps each"
+        " firm in one fold."
+        for name, why in left_out.items()
+        if why.startswith(kinds.IDENTIFIER)
+        if (ids := table.first_values(name, 10_000).frame.to_series()).n_unique() < 0.9 * len(ids)
     )

@@ -10,7 +10,7 @@ import polars as pl
 
 from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.schema.names import FIRM_NAMES, name_key
+from lendwood.schema.names import is_code_name, is_firm_name, is_unnamed, name_key
 from lendwood.schema.numbers import parse_numbers, unreadable_error
 from lendwood.schema.periods import holds_periods
 from lendwood.schema.predictor import UNSEEN, Predictor
@@ -27,13 +27,8 @@ _NEVER_PREDICTORS = {
     **dict.fromkeys(("flags", "remark", "remarks", "comment", "comments"), "notes"),
     **dict.fromkeys(("note", "notes", "memo", "备注", "说明"), "notes"),
 }
-_FIRM_KEYS = frozenset(map(name_key, FIRM_NAMES))
-_CODE_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|code|key|name|ref|zip|postcode|phone))$|[a-z](I[Dd]|Code|Name)$"
-    r"|(ID|号|代码|编码|名称|简称)$|^(?i:id)[\W_]"
-)
 _NUMBER_NAME = re.compile(r"(?i)([\W_](no\.?|nr|num|number)|id)$")
-_UNNAMED = re.compile(r"column \d+|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
+_TOO_MANY = f"an identifier, or over the limit of {limits.CATEGORIES:,} categories"
 _SAMPLE_ROWS = 2_000
 
 
@@ -51,7 +46,7 @@ def guess_column(table: Table, name: str, firm_count: int) -> Column | str:
         return "empty"
     if name_key(name) in _NEVER_PREDICTORS:
         return _NEVER_PREDICTORS[name_key(name)]
-    if _UNNAMED.fullmatch(name):
+    if is_unnamed(name):
         return "no name"
     if cells.dtype.is_temporal():
         return "dates"
@@ -60,7 +55,7 @@ def guess_column(table: Table, name: str, firm_count: int) -> Column | str:
     if cells.dtype.is_numeric():
         return _guess_from_numbers(table, numeric_column(table, name), firm_count)
     if cells.dtype == pl.String and table.format != "ARFF" and _holds_numbers(cells):
-        if _is_named_as_code(name) or _holds_codes(cells):
+        if is_code_name(name) or _holds_codes(cells):
             numbers = parse_numbers(table, name)
             if len(numbers.unreadable) or _are_whole(numbers.values):
                 return _guess_from_texts(table, name, firm_count)
@@ -79,7 +74,7 @@ def declared_column(table: Table, name: str) -> Column:
     if isinstance(cells.dtype, pl.Enum):
         levels = tuple(cells.dtype.categories)
         codes = cells.to_physical().cast(pl.Float64).to_numpy()
-        limits.check(f"{table.name}: column {name!r}", len(levels), limits.CATEGORIES, "categories")
+        _check_categories(table, name, len(levels))
         return Column(Predictor(name, "categorical", levels), codes)
     return categorical_column(table, name, in_file_order=True)
 
@@ -108,9 +103,7 @@ def _categories(
         if is_declared or not is_missing(spelling):
             key = spelling if is_declared else category_key(spelling)
             groups.setdefault(key, Counter())[unicodedata.normalize("NFC", spelling)] += count
-            limits.check(
-                f"{table.name}: column {name!r}", len(groups), limits.CATEGORIES, "categories"
-            )
+            _check_categories(table, name, len(groups))
     keys = groups if in_file_order else sorted(groups)
     predictor = Predictor(name, "categorical", tuple(groups[k].most_common(1)[0][0] for k in keys))
     return Column(predictor, np.array([*map(predictor.code, spellings), np.nan])[positions])
@@ -130,6 +123,11 @@ def ordered_column(table: Table, name: str, levels: tuple[str, ...]) -> Column:
             )
         raise table.cell_error(int(np.argmax(ranks == UNSEEN)), name, problem)
     return Column(predictor, ranks)
+
+
+def _check_categories(table: Table, name: str, count: int) -> None:
+    unit = "categories. Group them, or leave the column out with --ignore"
+    limits.check(f"{table.name}: column {name!r}", count, limits.CATEGORIES, unit)
 
 
 def _sample(cells: pl.Series) -> pl.Series:
@@ -154,10 +152,6 @@ def _holds_codes(cells: pl.Series) -> bool:
     return bool(_sample(cells).str.contains(r"^\s*(0[0-9]+|[0-9]{16,})\s*$").any())
 
 
-def _is_named_as_code(name: str) -> bool:
-    return name_key(name) in _FIRM_KEYS or _CODE_NAME.search(name) is not None
-
-
 def _are_whole(values: Floats) -> bool:
     return all(
         not (part != np.floor(part))[~np.isnan(part)].any() for part in (values[:99], values)
@@ -171,14 +165,14 @@ def _guess_from_numbers(table: Table, column: Column, firm_count: int) -> Column
     known = values[~np.isnan(values)]
     if len(known) == 0:
         return "empty"
-    if _is_named_as_code(name) and table.format != "ARFF":
+    if is_code_name(name) and table.format != "ARFF":
         return _guess_from_texts(table, name, firm_count)
     least, most = float(known.min()), float(known.max())
     if len(known) < 10 or most - least + 1 < min(len(known), firm_count):
         return column
     is_dense = most - least < 1.5 * len(known) and len(known) == len(values)
     is_long = least >= 1e8 and len(f"{least:.0f}") == len(f"{most:.0f}") and least > 0.5 * most
-    is_named = _is_named_as_code(name) or _NUMBER_NAME.search(name)
+    is_named = is_code_name(name) or _NUMBER_NAME.search(name)
     if is_dense or is_long or is_named:
         count = len(np.unique(known))
         if is_dense and count == len(known):
@@ -194,7 +188,7 @@ def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | str:
     if len(found) <= limits.CATEGORIES:
         found, positions = read_distinct(table, name)
     if len(found) > limits.CATEGORIES:
-        return "dates" if holds_periods(table, name) else f"{IDENTIFIER} or free text"
+        return "dates" if holds_periods(table, name) else _TOO_MANY
     is_declared = table.format == "ARFF" and table.frame.schema[name] != pl.String
     keys: Counter[str] = Counter()
     for text, count in zip(found, np.bincount(positions + 1)[1:], strict=True):
@@ -207,11 +201,11 @@ def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | str:
     if not is_declared and not all(map(str.isdigit, keys)) and holds_periods(table, name):
         return "dates"
     # A category is shared by several firms. An identifier or a name has one, or hardly more.
-    is_named = _is_named_as_code(name)
+    is_named = is_code_name(name)
     holders = min(keys.total(), firm_count)
     if len(keys) >= 8 and len(keys) > holders * (0.2 if is_named else 0.5):
         return IDENTIFIER
-    if is_named and (len(keys) > 100 or (name_key(name) in _FIRM_KEYS and len(keys) > 2)):
+    if is_named and (len(keys) > 100 or (is_firm_name(name) and len(keys) > 2)):
         return IDENTIFIER
     return _categories(table, name, found, positions, in_file_order=False)
 

@@ -27,11 +27,29 @@ PERIOD_NAMES = (
     *("quarter", "季度", "期间", "date", "日期", "year month", "month", "年月", "月份", "year"),
     *("fiscal year", "fyear", "年度", "年份", "会计年度"),
 )
+_CODE_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|code|key|name|ref|zip|postcode|phone))$|[a-z](I[Dd]|Code|Name)$"
+    r"|(ID|号|代码|编码|名称|简称)$|^(?i:id)[\W_]"
+)
+_UNNAMED = re.compile(r"column \d+|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     return re.sub(r"[\s_\u200b\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def is_firm_name(column: str) -> bool:
+    return name_key(column) in map(name_key, FIRM_NAMES)
+
+
+def is_code_name(column: str) -> bool:
+    """Whether a name, such as loan_id or 行业代码, says that its digits are no amount."""
+    return is_firm_name(column) or _CODE_NAME.search(column) is not None
+
+
+def is_unnamed(column: str) -> bool:
+    return _UNNAMED.fullmatch(column) is not None
 
 
 def find_columns(table: Table, names: str | Iterable[str]) -> list[str]:

@@ -44,6 +44,8 @@ def parse_numbers(table: Table, column: str, usual_decimal: str | None = None) -
     if decimal is None:
         _refuse_two_readings(table, column, texts)
     values = numerals.parse_plain(texts, decimal or ".")
+    if values.null_count() > texts.null_count():
+        values = numerals.parse_plain(texts.str.strip_chars(), decimal or ".")
     if values.null_count() == texts.null_count():
         return Numbers(*_finite(values))
 

@@ -1,15 +1,28 @@
 """Which column is the target, the firm, the period and the weight."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+import polars as pl
+
 from lendwood.errors import LendwoodError
-from lendwood.schema.names import FIRM_NAMES, PERIOD_NAMES, find_columns, require_column
+from lendwood.schema.names import (
+    FIRM_NAMES,
+    PERIOD_NAMES,
+    find_columns,
+    is_code_name,
+    is_unnamed,
+    require_column,
+)
 from lendwood.schema.periods import holds_periods
-from lendwood.schema.texts import read_texts
+from lendwood.schema.texts import read_distinct, read_texts
 from lendwood.tables.frames import cell_text
+from lendwood.tables.numerals import are_numerals
 from lendwood.tables.table import Table
+
+_SAMPLE_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -71,7 +84,8 @@ class Assignment:
 
 def find_target(table: Table, roles: Roles) -> str:
     if roles.target is None:
-        return table.frame.columns[-1]
+        named = [column for column in table.frame.columns if not is_unnamed(column)]
+        return (named or table.frame.columns)[-1]
     return require_column(table, str(roles.target), "--target")
 
 
@@ -106,16 +120,37 @@ def assign_roles(table: Table, roles: Roles, target: str | None) -> Assignment:
         # An ignored firm column still keeps each firm in one fold, which is never the worse way.
         firm = firm or guess_firm(table, set(options) - ignored)
         period = period or guess_period(table, {*options, firm})
+        if firm is None and period is not None:
+            firm = _panel_key(table, period, set(options) - ignored)
     return Assignment(target, firm, period, weight, frozenset(ignored), kinds, scales)
 
 
 def guess_firm(table: Table, taken: Collection[str | None] = ()) -> str | None:
-    """A column with one of the usual names, unless it holds a yes or no, as `sme` might."""
+    """A column with one of the usual names, unless it holds fractions, or a yes or no."""
     for column in find_columns(table, FIRM_NAMES):
         if column not in taken:
-            count = read_texts(table.first_values(column, 10_000), column).drop_nulls().n_unique()
-            if count > 2 or (count and len(table) < 20):
+            ids = read_texts(table.first_values(column, _SAMPLE_ROWS), column).drop_nulls()
+            is_amount = ids.str.contains(r"^-?[0-9]{1,4}[.,][0-9]*[1-9]$").any()
+            if not is_amount and ids.n_unique() > (2 if len(table) >= 20 else 0):
                 return column
+    return None
+
+
+def _panel_key(table: Table, period: str, taken: Collection[str | None]) -> str | None:
+    """Whatever its name, an id that recurs but never within a period is the firm."""
+    head = replace(table, frame=table.frame.head(_SAMPLE_ROWS))
+    periods, period_codes = read_distinct(head, period)
+    if len(head) < 8 * len(periods):  # too few rows in a period for that to mean anything
+        return None
+    for cells in head.frame.select(pl.selectors.string() | pl.selectors.integer()):
+        if cells.name in (*taken, period) or cells.has_nulls():
+            continue
+        ids, codes = read_distinct(head, cells.name)
+        is_id = is_code_name(cells.name) or not are_numerals(ids.head(20)).any()
+        if is_id and len(np.unique(codes * len(periods) + period_codes)) == len(head):
+            whole = table.frame.get_column(cells.name)
+            if 1.2 * whole.n_unique() < len(whole):
+                return cells.name
     return None
 
 

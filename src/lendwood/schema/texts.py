@@ -12,7 +12,7 @@ from lendwood.tables.numerals import MISSING_MARKS
 from lendwood.tables.table import Table
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff")) | dict.fromkeys(map(ord, "−–‐"), "-")
-_PADDED_NUMBER = re.compile(r"(-?)0*([0-9]+?)(?:[.,]0*|[.,]([0-9]*[1-9])0*)?")
+_PADDED_NUMBER = re.compile(r"(-?)0*([0-9]+?)(?!,[0-9]{3}$)(?:[.,]0*|[.,]([0-9]*[1-9])0*)?")
 
 
 def read_texts(table: Table, column: str) -> pl.Series:

@@ -11,6 +11,7 @@ import polars as pl
 
 from lendwood.errors import LendwoodError
 from lendwood.tables import limits
+from lendwood.tables.layout import column_names
 from lendwood.tables.table import ReadOptions, Table, quoted
 from lendwood.tables.text import find_encoding, open_text, read_lines
 
@@ -68,10 +69,10 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
                 raise LendwoodError(f"{path}, row {number} {error}.") from None
     if zeros is None:
         raise LendwoodError(f"{path} has no @data line, so it is not a whole ARFF file.")
-    schema = {attribute.name: pl.String for attribute in attributes}
+    schema = dict.fromkeys(column_names(attribute.name for attribute in attributes), pl.String)
     texts = Table(pl.DataFrame(rows, schema, orient="row"), str(path), "ARFF", np.array(numbers))
     return Table(
-        pl.DataFrame([_typed(texts, attribute) for attribute in attributes]),
+        pl.DataFrame([_typed(texts, *pair) for pair in zip(schema, attributes, strict=True)]),
         name=str(path),
         format="ARFF",
         row_numbers=texts.row_numbers,
@@ -153,8 +154,8 @@ def _data_row(tokens: list[str], zeros: list[str | None]) -> tuple[list[str | No
     return cells, weight
 
 
-def _typed(texts: Table, attribute: _Attribute) -> pl.Series:
-    cells = texts.frame.get_column(attribute.name)
+def _typed(texts: Table, name: str, attribute: _Attribute) -> pl.Series:
+    cells = texts.frame.get_column(name)
     if attribute.kind == "numeric":
         column, problem = cells.cast(pl.Float64, strict=False), "is not a number."
     elif attribute.kind == "nominal":
@@ -168,7 +169,7 @@ def _typed(texts: Table, attribute: _Attribute) -> pl.Series:
         return cells
     if column.null_count() > cells.null_count():
         position = (column.is_null() & cells.is_not_null()).arg_true()[0]
-        raise texts.cell_error(position, attribute.name, problem)
+        raise texts.cell_error(position, name, problem)
     return column
 
 

@@ -29,7 +29,9 @@ def read_delimited(path: Path, options: ReadOptions, *, keep_text: bool) -> Iter
         records = read_records(chain(lines, read_lines(stream, path)), separator, path, 0)
         head = list(islice(records, _HEAD_ROWS))
     layout = find_layout(head, path)
-    file = DelimitedFile(path, encoding, separator, layout, len(head[layout.header]))
+    # Some programs end each data row with a separator, but not the header.
+    width = max(len(row) for row in (head[layout.header], *head[layout.start : layout.start + 1]))
+    file = DelimitedFile(path, encoding, separator, layout, width)
     body = file.block_of(enumerate(head[layout.start :], layout.start + 1))
 
     # The file is read twice only if its first rows do not show the decimal mark.

@@ -33,7 +33,7 @@ class DelimitedFile:
     encoding: str
     separator: str
     layout: Layout
-    width: int  # the cells in the header, empty ones included
+    width: int  # the cells in a regular row, empty ones included
 
     def blocks(self, floats: Collection[str] = ()) -> Iterator[pl.DataFrame]:
         """The rows below the header, without the empty ones. Cells are text, except `floats`."""
@@ -75,7 +75,7 @@ class DelimitedFile:
     def _parse_regular(
         self, source: Path | bytes, floats: Collection[str], header_rows: int = 0
     ) -> pl.DataFrame | None:
-        """Parse lines that all have the header's width. Return None if any has not."""
+        """Parse lines that all have the regular width. Return None if any has not."""
         size = len(source) if isinstance(source, bytes) else source.stat().st_size
         schema = {str(i): pl.Float64 if str(i) in floats else pl.String for i in range(self.width)}
         scan = partial(pl.scan_csv, source, has_header=False, separator=self.separator, glob=False)
@@ -128,12 +128,12 @@ class DelimitedFile:
     def check_rows(self, block: pl.DataFrame) -> None:
         if block[MISFIT].null_count() < block.height:
             number, count = block.drop_nulls(MISFIT).select(ROW, MISFIT).row(0)
+            needed = max(self.layout.columns) + 1
             problem = (
-                "has a value in a column with no name. Name the column, or quote the cell that"
-                f" holds a {self.separator!r}"
-                if count == self.width
-                else f"has {count} cells where the header has {self.width}. Look there for a"
-                f" missing or extra {self.separator!r}, or a file cut short"
+                "has a value in a column with no name. Name the column"
+                if count == needed
+                else f"has {count} cells where the header has {needed}. Look there for a missing"
+                f" or extra {self.separator!r}, or a file cut short"
             )
             raise LendwoodError(f"{self.path}, row {number} {problem}.")
 

@@ -16,6 +16,7 @@ from lendwood.tables.layout import MARGIN_ROWS, count_footer_rows, find_layout, 
 from lendwood.tables.table import ReadOptions, Table
 
 Grid = list[list[Any]]
+_SHEET_CELLS = "cells in a sheet, counted from A1 to the farthest cell in use"
 
 
 def read_excel(path: Path, options: ReadOptions) -> Table:
@@ -69,6 +70,8 @@ def _load(path: Path, wanted: str | int | None) -> tuple[str, Grid, list[str]]:
                 name = _named_sheet(names, str(wanted), path)
                 grid = _cells(book, name, path)
     except (CalamineError, zipfile.BadZipFile) as error:
+        if "Cell limit" in str(error):
+            limits.check(path, limits.LOOSE_CELLS + 1, limits.LOOSE_CELLS, _SHEET_CELLS)
         raise LendwoodError(
             f"Cannot read {path} as an Excel workbook: {error}. It may be damaged, locked with a"
             " password, or an archive to unpack first."
@@ -106,9 +109,9 @@ def _first_table(book: CalamineWorkbook, names: list[str], path: Path) -> tuple[
 
 
 def _cells(book: CalamineWorkbook, name: str, path: Path) -> Grid:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
-    limits.check(path, (last_row + 1) * (last_column + 1), limits.LOOSE_CELLS, "cells in a sheet")
+    limits.check(path, (last_row + 1) * (last_column + 1), limits.LOOSE_CELLS, _SHEET_CELLS)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
     return [[_plain(cell) for cell in row] for row in rows]
 

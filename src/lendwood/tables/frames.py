@@ -11,7 +11,7 @@ import polars as pl
 from lendwood.errors import LendwoodError
 from lendwood.tables import limits
 from lendwood.tables.layout import column_names
-from lendwood.tables.numerals import find_decimal
+from lendwood.tables.numerals import find_decimal, read_two_ways
 from lendwood.tables.table import ReadOptions, Source, Table
 
 Columns = Mapping[str, Sequence[Any] | pl.Series]
@@ -43,7 +43,9 @@ def read_frame(source: Source, options: ReadOptions) -> Table:
 
 
 def columns_of_records(records: Sequence[Mapping[str, Any]], name: object) -> Columns:
-    keys = dict.fromkeys(key for record in records for key in record)
+    # The fullest record sets the order, since others may leave out their blanks.
+    fullest: Mapping[str, Any] = max(records, key=len, default={})
+    keys = dict.fromkeys(key for record in (fullest, *records) for key in record)
     limits.check(name, len(keys), limits.COLUMNS, "columns")
     limits.check(name, len(keys) * len(records), limits.LOOSE_CELLS, "cells")
     return {key: [record.get(key) for record in records] for key in keys}
@@ -69,12 +71,13 @@ def build_frame(
         }
     )
     # Among true fractions, a cell typed as the text 1.234 is one more.
-    trust_points |= any(type(c) is float and c % 1 > 0 for cells in mixed.values() for c in cells)
-    decimal = decimal or find_decimal([texts], trust_points=trust_points)
-    # With the mark left open, a fourth decimal keeps a true 1.234 from reading two ways.
+    has_fractions = any(type(c) is float and c % 1 > 0 for cells in mixed.values() for c in cells)
+    decimal = decimal or find_decimal([texts], trust_points=trust_points or has_fractions)
+    if decimal is None and has_fractions:
+        in_doubt = any(read_two_ways(column).any() for column in texts.select(pl.col(pl.String)))
+        decimal = None if in_doubt else "."
     spelled = {
-        name: _text_column([_spell(cell, decimal) for cell in cells])
-        for name, cells in mixed.items()
+        name: _text_column([_spell(c, decimal) for c in cells]) for name, cells in mixed.items()
     }
     return pl.DataFrame(typed | spelled), decimal
 
@@ -84,7 +87,7 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, float | np.floating):
-        return "" if cell != cell else repr(float(cell)).removesuffix(".0")
+        return "" if cell != cell else str(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return "" if cell is None else str(cell)
@@ -92,13 +95,7 @@ def cell_text(cell: Any) -> str:
 
 def _spell(cell: Any, decimal: str | None) -> str | None:
     text = cell_text(cell)
-    if isinstance(cell, numbers.Number) and "." in text:
-        return (
-            text + "0"
-            if decimal is None and text[-4:-3] == "."
-            else text.replace(".", decimal or ".")
-        )
-    return text or None
+    return (text.replace(".", decimal or ".") if isinstance(cell, numbers.Number) else text) or None
 
 
 def _text_column(cells: list[str | None]) -> pl.Series:

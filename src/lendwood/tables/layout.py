@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from lendwood.errors import LendwoodError
 from lendwood.tables import limits
@@ -42,11 +43,14 @@ def find_layout(rows: Sequence[Row], name: object) -> Layout:
     if not top:
         raise LendwoodError(f"{name} is empty.")
     positions, filled_rows = list(top), list(top.values())
-    at = _find_header(filled_rows)
+    at = _find_header(filled_rows, positions)
     header = filled_rows[at]
     _check_is_header(header, f"{name}, row {positions[at] + 1}")
     last = at + _count_label_rows(filled_rows[at + 1 :])
     start = positions[last] + 1
+    above = [top[positions[at] - 1]] if positions[at] - 1 in top else []
+    labels = [row for row in filled_rows[at + 1 : last + 1] if not any(map(_UNIT.fullmatch, row))]
+    header = _completed(header, above + labels)[: len(header)]
 
     used = {index for index, cell in enumerate(header) if cell}
     for row in rows[start:]:
@@ -66,6 +70,8 @@ def column_names(header: Iterable[object]) -> list[str]:
     copies: Counter[str] = Counter()
     for position, cell in enumerate(header, 1):
         name = given = str(cell).strip() or f"column {position}"
+        if name.startswith("^") and name.endswith("$"):
+            name += " "  # or polars would take the name for a pattern
         while name in names:
             copies[given] += 1
             name = f"{given} ({copies[given] + 1})"
@@ -93,22 +99,34 @@ def _is_value(cell: str) -> bool:
     return is_numeral(cell) or _DATE.match(cell) is not None
 
 
-def _find_header(rows: Sequence[Row]) -> int:
-    """The first row that spans the table, unless a fuller row of words comes before the data."""
+def _find_header(rows: Sequence[Row], positions: Sequence[int]) -> int:
+    """The first row that spans the table, unless a better row of words comes before the data."""
     counts = [len(_filled(row)) for row in rows]
-    first = next(index for index, count in enumerate(counts) if 2 * count > max(counts))
-    best = first
-    for index in range(first + 1, len(rows) - 1):
-        has_values = any(map(_is_value, rows[index]))
-        if has_values and counts[index] == max(counts):
-            return best
+    widest = max(counts)
+    best = first = next(index for index, count in enumerate(counts) if 2 * count > widest)
+    if not any(_is_value(cell) for row in rows[first + 1 :] for cell in row):
+        return first  # words cannot be told from data that is all words
+    for index in range(first + 1, min(first + 12, len(rows) - 1)):
+        if any(map(_is_value, rows[index])):
+            if counts[index] == widest and not any(map(_is_value, rows[best])):
+                break
+            continue
+        gain = len(set(_filled(rows[index]))) - len(set(_filled(rows[best])))
         # A header over row labels lacks its first name, yet is whole.
-        names = set(_filled(rows[best])) | ({""} if all(rows[best][1:]) else set())
-        lacks_one = not rows[best][0] and len(names) >= counts[index]
-        fuller = len(set(_filled(rows[index]))) > len(names - {""})
-        if fuller and not has_values and not lacks_one and index <= first + 10:
+        lacks_only_first = gain == 1 and not rows[best][0] and counts[best] == widest - 1
+        follows_gap = positions[index] > positions[index - 1] + 1 and counts[index] == widest
+        if (gain > 0 and not lacks_only_first) or (gain == 0 and follows_gap):
             best = index
-    return best if any(map(_is_value, rows[-1])) else first
+    return best
+
+
+def _completed(header: Row, neighbours: Sequence[Row]) -> list[str]:
+    """Where a header has two rows, a cell merged across both has its name in the other one."""
+    names = list(header)
+    for row in neighbours:
+        if len(_filled(row)) > 1:
+            names = [name or other for name, other in zip_longest(names, row, fillvalue="")]
+    return names
 
 
 def _check_is_header(row: Row, place: str) -> None:

@@ -20,7 +20,7 @@ CHUNK_CELLS = 2_000_000
 def read_parquet(path: Path, options: ReadOptions, *, whole: bool) -> Iterator[Table]:
     try:
         parts = _scan_parts(path)
-        names = column_names(parts[0].collect_schema().names())
+        names = parts[0].collect_schema().names()
         limits.check(path, len(names), limits.COLUMNS, "columns")
         if whole:
             rows = sum(part.select(pl.len()).collect().item() for part in parts)
@@ -29,7 +29,6 @@ def read_parquet(path: Path, options: ReadOptions, *, whole: bool) -> Iterator[T
         decimal = options.decimal or find_decimal(texts, trust_points=True)
         done = 0
         for frame in (chunk for part in parts for chunk in _chunks(part)):
-            frame.columns = names
             numbers = np.arange(done + 1, done + 1 + frame.height)
             yield Table(frame, str(path), "Parquet", numbers, decimal)
             done += frame.height
@@ -70,7 +69,8 @@ def _scan(file: Path, folders: tuple[str, ...]) -> pl.LazyFrame:
         if key not in scan.collect_schema():
             cell = None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
             scan = scan.with_columns(pl.lit(cell, pl.String).alias(key))
-    return scan
+    names = scan.collect_schema().names()
+    return scan.rename(dict(zip(names, column_names(names), strict=True)))
 
 
 def _natural_order(file: Path) -> str:

@@ -2,11 +2,8 @@
 
 import codecs
 import io
-import math
 import shutil
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime
-from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,13 +12,13 @@ import polars as pl
 
 from lendwood.errors import LendwoodError
 from lendwood.runtime.outputs import atomic_path
-from lendwood.tables import limits
 from lendwood.tables.numerals import are_numerals, parse_plain
 from lendwood.tables.table import Table
+from lendwood.tables.workbook import within_a_sheet, write_workbook
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
-SHEET_ROWS = 1_048_575
-SHEET_CELL_CHARACTERS = 32_767
+_SPELLING = ("CSV", "Excel")  # formats whose text columns may hold numbers
+_WHOLE = "(0|-?[1-9][0-9]{0,14})"
 
 
 def check_extension(path: str | Path) -> None:
@@ -53,20 +50,19 @@ def write_chunks(
             separator = "\t" if extension == ".tsv" else ";" if decimal == "," else ","
             _write_delimited(frames, draft, separator, decimal)
             return
-        spelled = like.frame.columns if like is not None and like.format == "CSV" else []
+        spelled = like.frame.columns if like is not None and like.format in _SPELLING else []
+        if extension == ".xlsx":
+            frames = within_a_sheet(frames, path)
         with TemporaryDirectory(dir=draft.parent, prefix=".lendwood-") as folder:
-            if extension == ".xlsx":
-                frames = _within_a_sheet(frames, path)
-            parts, types = _spool(frames, Path(folder), spelled, decimal)
+            is_csv = like is not None and like.format == "CSV"
+            parts, types = _spool(frames, Path(folder), spelled if is_csv else [], decimal)
             typed = (_with_types(pl.read_ipc(part.read_bytes()), types, decimal) for part in parts)
             if extension == ".xlsx":
-                _write_workbook(typed, draft)
+                write_workbook(types.names(), _sheet_rows(typed, spelled, decimal), draft)
             elif extension == ".parquet":
                 _write_parquet(typed, draft)
             else:
-                with draft.open("wb") as file:
-                    for frame in typed:
-                        _flat(frame, keep_nested=True).write_ndjson(file)
+                _write_json_lines(typed, draft)
 
 
 def _write_delimited(
@@ -75,7 +71,7 @@ def _write_delimited(
     is_ascii, has_mark = True, False
     with draft.open("wb") as file:
         for index, frame in enumerate(frames):
-            cells = [_defused(column) for column in _flat(frame)]
+            cells = [_defused(column.alias(str(i))) for i, column in enumerate(_flat(frame))]
             parts = [pl.DataFrame(cells)]
             if index == 0:
                 parts.insert(0, _defused(pl.Series(frame.columns)).to_frame().transpose())
@@ -100,6 +96,8 @@ def _defused(column: pl.Series) -> pl.Series:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if column.dtype != pl.String:
         return column
+    if (column == "").any():
+        column = column.replace("", None)  # or polars would write a pair of quotes
     at = column.str.contains(r"^\s*[-=+@＝＋－＠]").arg_true()
     at = at.filter(column.gather(at).cast(pl.Float64, strict=False).is_null())
     if at.is_empty():
@@ -139,17 +137,34 @@ def _spool(
     return parts, pl.concat(empties, how="vertical_relaxed").schema
 
 
-def _spelled_type(column: pl.Series, decimal: str | None) -> pl.DataType:
-    """A type of number that loses nothing of the text, as it would of 002415 or a long id."""
-    whole = r"(0|-?[1-9][0-9]{0,14})"
+def _are_plain_numbers(column: pl.Series, decimal: str | None) -> pl.Series:
+    """Which cells lose nothing as numbers, as 002415 or a long id would."""
     fraction = rf"-?(0|[1-9][0-9]*)([{decimal}][0-9]+([eE][-+]?[0-9]+)?|[eE][-+][0-9]+)"
+    return column.str.contains(f"^({_WHOLE}|{fraction})$" if decimal else f"^{_WHOLE}$")
+
+
+def _spelled_type(column: pl.Series, decimal: str | None) -> pl.DataType:
     if column.dtype != pl.String:
         return column.dtype
-    if column.str.contains(f"^{whole}$").all():
+    if _are_plain_numbers(column, None).all():
         return pl.Int64()
-    if decimal and column.str.contains(f"^({whole}|{fraction})$").all():
-        return pl.Float64()
-    return pl.String()
+    return pl.Float64() if _are_plain_numbers(column, decimal).all() else pl.String()
+
+
+def _sheet_rows(
+    frames: Iterable[pl.DataFrame], spelled: list[str], decimal: str | None
+) -> Iterator[tuple[object, ...]]:
+    """A sheet can mix types in a column, so the numbers around an N/A stay numbers."""
+    for frame in frames:
+        columns = []
+        for column in _flat(frame):
+            cells = column.to_list()
+            is_text = column.name in spelled and column.dtype == pl.String
+            if is_text and not column.str.contains("^(0[0-9]+|[0-9]{16,})$").any():
+                for row in _are_plain_numbers(column, decimal).arg_true():
+                    cells[row] = float(cells[row].replace(",", "."))
+            columns.append(cells)
+        yield from zip(*columns, strict=True)
 
 
 def _with_types(frame: pl.DataFrame, types: pl.Schema, decimal: str | None) -> pl.DataFrame:
@@ -161,6 +176,12 @@ def _with_types(frame: pl.DataFrame, types: pl.Schema, decimal: str | None) -> p
     )
 
 
+def _write_json_lines(frames: Iterable[pl.DataFrame], draft: Path) -> None:
+    with draft.open("wb") as file:
+        for frame in frames:
+            _flat(frame, keep_nested=True).write_ndjson(file)
+
+
 def _write_parquet(frames: Iterator[pl.DataFrame], draft: Path) -> None:
     from polars.io.plugins import register_io_source
 
@@ -168,54 +189,3 @@ def _write_parquet(frames: Iterator[pl.DataFrame], draft: Path) -> None:
     source = register_io_source(lambda *_: chain([first], frames), schema=first.schema)
     with draft.open("wb") as file:
         source.sink_parquet(file)
-
-
-def _within_a_sheet(frames: Iterable[pl.DataFrame], path: str | Path) -> Iterator[pl.DataFrame]:
-    rows = 0
-    for frame in frames:
-        rows += frame.height
-        limits.check(path, rows, SHEET_ROWS, "rows in an Excel sheet. Write CSV or Parquet")
-        yield frame
-
-
-def _write_workbook(frames: Iterable[pl.DataFrame], draft: Path) -> None:
-    import xlsxwriter
-
-    options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
-    with xlsxwriter.Workbook(draft, options) as book:
-        book.set_properties({"created": datetime(2000, 1, 1)})  # the same bytes on every run
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        bold = book.add_format({"bold": True})
-        day = book.add_format({"num_format": "yyyy-mm-dd"})
-        moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        row = 0
-        for frame in frames:
-            for index, name in enumerate(frame.columns if row == 0 else []):
-                sheet.set_column(index, index, min(40, max(12, len(name) + 2)))
-                sheet.write_string(0, index, name, bold)
-            for cells in _flat(frame).iter_rows():
-                row += 1
-                for index, cell in enumerate(cells):
-                    if cell is None or cell != cell:
-                        continue
-                    if isinstance(cell, bool):
-                        sheet.write_boolean(row, index, cell)
-                    elif isinstance(cell, date):
-                        sheet.write_datetime(
-                            row, index, cell, day if type(cell) is date else moment
-                        )
-                    elif _excel_holds(cell):
-                        sheet.write_number(row, index, cell)
-                    else:
-                        text = str(cell)
-                        unit = "characters in an Excel cell. Write CSV or Parquet"
-                        limits.check(f"Row {row + 1}", len(text), SHEET_CELL_CHARACTERS, unit)
-                        sheet.write_string(row, index, text)
-
-
-def _excel_holds(cell: object) -> bool:
-    """Excel has no infinity, and shows only 15 digits of a long id."""
-    if isinstance(cell, int):
-        return abs(cell) < 10**15
-    return isinstance(cell, float | Decimal) and math.isfinite(cell)

@@ -1,0 +1,64 @@
+"""Writing xlsx, cell by cell and by type, so that no text becomes a formula."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from lendwood.tables import limits
+
+SHEET_ROWS = 1_048_575
+CELL_CHARACTERS = 32_767
+
+
+def within_a_sheet(frames: Iterable[pl.DataFrame], path: str | Path) -> Iterator[pl.DataFrame]:
+    rows = 0
+    for frame in frames:
+        rows += frame.height
+        limits.check(path, rows, SHEET_ROWS, "rows in an Excel sheet. Write CSV or Parquet")
+        yield frame
+
+
+def write_workbook(names: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
+    with xlsxwriter.Workbook(path, options) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # the same bytes on every run
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        bold = book.add_format({"bold": True})
+        day = book.add_format({"num_format": "yyyy-mm-dd"})
+        moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        for column, name in enumerate(names):
+            sheet.set_column(column, column, min(40, max(12, len(name) + 2)))
+            sheet.write_string(0, column, _fitting(name, 0), bold)
+        for row, cells in enumerate(rows, 1):
+            for column, cell in enumerate(cells):
+                if cell is None or cell == "" or cell != cell:
+                    continue
+                if isinstance(cell, bool):
+                    sheet.write_boolean(row, column, cell)
+                elif isinstance(cell, date) and cell.year >= 1900:
+                    sheet.write_datetime(row, column, cell, day if type(cell) is date else moment)
+                elif _excel_holds(cell):
+                    sheet.write_number(row, column, cell)
+                else:
+                    sheet.write_string(row, column, _fitting(str(cell), row))
+
+
+def _fitting(text: str, row: int) -> str:
+    unit = "characters in an Excel cell. Write CSV or Parquet"
+    limits.check(f"Row {row + 1}", len(text), CELL_CHARACTERS, unit)
+    return text
+
+
+def _excel_holds(cell: object) -> bool:
+    """Excel has no infinity, and shows only 15 digits of a long id."""
+    if isinstance(cell, int | Decimal):
+        return -(10**15) < cell < 10**15
+    return isinstance(cell, float) and math.isfinite(cell)
