@@ -45,8 +45,8 @@ def indicators(
     flows: Annotated[
         str | None,
         typer.Option(
-            metavar="year-to-date|quarterly",
-            help="What an income statement covers. Default: the year to date.",
+            metavar="SPAN",
+            help="What flows cover: year-to-date (the default), quarterly or yearly.",
         ),
     ] = None,
     year_end: Annotated[

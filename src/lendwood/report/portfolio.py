@@ -63,6 +63,7 @@ class Summary:
             found.append(("note", t("worst_core", core=worst["core"], loss=loss)))
         counts = [
             ("warning", "repeated_firms", result.book.repeated_firms),
+            ("note", "assumed_guarantees", result.book.assumed["guarantee"]),
             ("note", "coreless_loans", result.loans["core"].null_count()),
             ("note", "refused_loans", result.book.refused),
         ]

@@ -8,16 +8,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from lendwood.runtime.arrays import Bools, Floats, Ints
+from lendwood.supply_chain.calendar import Calendar, month_number
 
 Dates = NDArray[np.datetime64]
 ABSENT = -1
 _MONTHS_A_FIRM = 1 << 20  # keys of two firms lie further apart than any two dates
-
-
-def month_number(period: pl.Expr) -> pl.Expr:
-    """Count months to the nearest month end, since 52-week years close a few days off it."""
-    shifted = period - pl.duration(days=14)
-    return shifted.dt.year().cast(pl.Int64) * 12 + shifted.dt.month()
 
 
 class History:
@@ -27,13 +22,12 @@ class History:
     opening row repeats a year end: it fills in for that year end in later rows' history only.
     """
 
-    def __init__(self, statements: pl.DataFrame, year_end: int = 12, quarterly: bool = False):
+    def __init__(self, statements: pl.DataFrame, calendar: Calendar):
         key = pl.col("firm").rank("dense").cast(pl.Int64) * _MONTHS_A_FIRM
         keyed = statements.with_columns(key=key + month_number(pl.col("period"))).sort("key")
         self.closing = keyed.filter(~pl.col("opening"))
         self.opening = keyed.filter(pl.col("opening"))
-        self.year_end = year_end
-        self.quarterly = quarterly  # flows cover one quarter each, not the year to date
+        self.calendar = calendar
 
     def latest_keys(self, firms: pl.Series, keys: Ints, known_on: Dates) -> Ints:
         """Each firm's last statement, no later than the month of `keys`, public on `known_on`."""
@@ -77,7 +71,10 @@ class View:
     @cached_property
     def months(self) -> Ints:
         """How many months of the financial year have passed, from 1 to 12."""
-        return (self.keys % _MONTHS_A_FIRM - self.history.year_end - 1) % 12 + 1
+        calendar = self.history.calendar
+        if calendar.flows == "yearly":
+            return np.full_like(self.keys, 12)
+        return (self.keys % _MONTHS_A_FIRM - calendar.year_end - 1) % 12 + 1
 
     def months_behind(self, later: "View") -> Ints:
         return np.where(self.present, (later.keys - self.keys) % _MONTHS_A_FIRM, 0)
@@ -92,6 +89,11 @@ class View:
 
     def year_ago(self, item: str) -> Floats:
         return self._stated(item, 12)
+
+    def fell_within_year(self, item: str) -> Bools:
+        """Whether a year-to-date total is below the last quarter's."""
+        cumulative = self.history.calendar.flows in (None, "year-to-date")
+        return np.asarray(cumulative & (self.months > 3) & (self.now(item) < self._stated(item, 3)))
 
     def opening_balance(self, item: str, window: Window) -> Floats:
         return np.where(
@@ -118,7 +120,7 @@ class View:
 
     def _to_date(self, item: str, back: int, from_year_end: bool = False) -> Floats:
         total = self._stated(item, back, from_year_end)
-        if self.history.quarterly:
+        if self.history.calendar.flows == "quarterly":
             months = 12 if from_year_end else self.months
             for earlier in (3, 6, 9):
                 quarter = self._stated(item, back + earlier, from_year_end)

@@ -54,7 +54,7 @@ def _links_in_force(rows: pl.DataFrame, links: pl.DataFrame, flags: Flags) -> pl
     flags.add("R10, R11, R12", "no core enterprise", has_link & linked["core"].is_null().to_numpy())
     for code in SCORES:
         blank = linked[code].is_null().to_numpy() if code in linked else has_link
-        flags.add(code, "not in the link", has_link & blank)
+        flags.add(code, "no score in the link", has_link & blank)
     return linked.rechunk()
 
 

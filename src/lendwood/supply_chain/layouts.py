@@ -94,7 +94,7 @@ LOANS: Layout = {
     "core": _CORE,
     "core_pd": _headers("core_pd 核心企业违约概率"),
     "core_rating": _CORE_RATING,
-    "guarantee": _headers("guarantee guarantee_share guaranteed_share 担保比例"),
+    "guarantee": _headers("guarantee guarantee_share guaranteed_share guaranteed 担保比例"),
     "lgd": _headers("lgd 违约损失率"),
     "loan": _headers("loan loan_id 贷款编号"),
     "firm": FIRM_NAMES,

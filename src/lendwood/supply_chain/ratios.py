@@ -36,6 +36,8 @@ class Working:
             stated = ~np.isnan(self.balance(item))
             self.flag("an earlier quarter of the year is missing", stated & np.isnan(flow))
         self.doubts.append((_ANNUALISED, window.annualised))
+        if "revenue" in items:
+            self.doubts.append(("year-to-date revenue fell", self.view.fell_within_year("revenue")))
         return window
 
     def average(self, name: str, opening: Floats, closing: Floats) -> Floats:

@@ -20,6 +20,8 @@ def read_links(columns: Columns, known: pl.Series, notes: list[str]) -> pl.DataF
     firms = _firms(columns, known.filter(~known.is_in(cores.implode())), known, notes)
     columns.refuse("core", cores == firms, "is the SME itself.")
     start, end = columns.dates("start"), columns.dates("end")
+    is_year = columns.texts("start").str.contains(r"^\d{4}$").fill_null(False)
+    start = start.dt.truncate("1y").zip_with(is_year, start)  # "from 2020" takes in all of 2020
     columns.refuse("end", end < start, "is before the link's start.")
     scores = [_scores(columns, code) for code in SCORES if code in columns]
     links = pl.DataFrame([firms, cores, start, end, *scores])

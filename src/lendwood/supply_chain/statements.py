@@ -6,10 +6,10 @@ from dataclasses import replace
 import polars as pl
 
 from lendwood.errors import LendwoodError
-from lendwood.schema.names import find_column, name_key
+from lendwood.schema.names import name_key
 from lendwood.supply_chain import ids
+from lendwood.supply_chain.calendar import Calendar, month_number
 from lendwood.supply_chain.columns import Columns
-from lendwood.supply_chain.history import month_number
 from lendwood.supply_chain.labels import PLAIN_ST, STAR_ST, marked
 from lendwood.supply_chain.layouts import BALANCES, FLOWS, ITEMS, LISTED_NAMES
 from lendwood.supply_chain.sources import Sources
@@ -20,15 +20,14 @@ _STATEMENT = ("firm", "month", "opening")
 
 
 def read_statements(
-    sources: Sources, firm_id: str | None, check_flows: bool, notes: list[str]
+    sources: Sources, firm_id: str | None, calendar: Calendar, notes: list[str]
 ) -> pl.DataFrame:
     """The frame that `History` takes, with `name` where the names show a listed firm's status."""
     tables = [_consolidated(columns, notes) for columns in sources.statements]
     own_firms = [firm_id] * len(tables) if firm_id else _own_firms(sources)
     frames = [_rows(columns, firm) for columns, firm in zip(tables, own_firms, strict=True)]
     for columns, frame in zip(tables, frames, strict=True):
-        if check_flows and not _is_chinese_export(columns):
-            _check_year_to_date(frame, columns.table.name)
+        calendar.check(frame, columns.table)
     rows = pl.concat(frame.with_columns(source=number) for number, frame in enumerate(frames))
     rows = rows.with_columns(ids.as_spelled_in(rows["firm"], rows["firm"]))
     for columns, frame in zip(tables[1:], frames[1:], strict=True):
@@ -80,8 +79,10 @@ def _rows(columns: Columns, own_firm: str) -> pl.DataFrame:
         columns.refuse("firm", firm.is_null(), "is not a firm. Each row needs one.")
     columns.refuse("period", period.is_null(), "is not a period. Each row needs one.")
     opening = period.dt.ordinal_day() == 1
-    problem = "starts a month. Date a statement by the last day of its period, or write 2024Q1."
-    columns.refuse("period", (period.dt.day() == 1) & ~opening, problem)
+    starts = (period.dt.day() == 1) & ~opening
+    if 2 * starts.sum() > (~opening).sum():  # now and then, a 52-week year does end on the 1st
+        problem = "starts a month. Date a statement by the last day of its period, or write 2024Q1."
+        columns.refuse("period", starts, problem)
     columns.refuse("published", (published < period) & ~opening, "is before the period's end.")
     frame = pl.DataFrame(
         [
@@ -91,27 +92,6 @@ def _rows(columns: Columns, own_firm: str) -> pl.DataFrame:
         ]
     )
     return frame.with_row_index("position").with_columns(month=month_number(pl.col("period")))
-
-
-def _is_chinese_export(columns: Columns) -> bool:
-    """Their income statements are year-to-date by law."""
-    return find_column(columns.table, ("ts_code", "B001101000", "营业收入")) is not None
-
-
-def _check_year_to_date(rows: pl.DataFrame, source: str) -> None:
-    """Refuse revenue that hardly builds up over the year: it is each quarter's own."""
-    revenue, month = pl.col("revenue"), pl.col("month")
-    months_before = (month.shift() - 1) % 12 + 1
-    follows = (pl.col("firm") == pl.col("firm").shift()) & (month.diff() == 3)
-    # The part of the rise that an even year would show: about 1 to date, and 0 by quarter.
-    rise = (revenue / revenue.shift() - 1) * months_before / 3
-    usable = follows & (months_before <= 9) & (revenue.shift() > 0) & (rise != 0)
-    rises = rows.filter(~pl.col("opening")).sort("firm", "month").select(rise.filter(usable))
-    if len(rises) >= 3 and rises.median().item() < 0.25:
-        raise LendwoodError(
-            f"Revenue in {source} does not build up over the calendar year. Give --flows quarterly "
-            "if each row holds one quarter's own, or --flows year-to-date if it is cumulative."
-        )
 
 
 def _merged(rows: pl.DataFrame, tables: list[Columns]) -> pl.DataFrame:

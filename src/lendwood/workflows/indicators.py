@@ -10,6 +10,7 @@ import polars as pl
 from lendwood.errors import LendwoodError
 from lendwood.runtime.outputs import check_outputs
 from lendwood.supply_chain import labels, layouts
+from lendwood.supply_chain.calendar import Calendar
 from lendwood.supply_chain.columns import HeaderMap, Pairs
 from lendwood.supply_chain.flags import Flags
 from lendwood.supply_chain.history import History
@@ -75,7 +76,7 @@ def indicators(
         Count plain ST as risky too.
     observed_until : date or str, optional
         The day up to which outcomes are complete. By default, the last date in the data.
-    flows : {"year-to-date", "quarterly"}, optional
+    flows : {"year-to-date", "quarterly", "yearly"}, optional
         What an income statement covers. By default the year to date, unless it looks otherwise.
     year_end : int
         The month in which the financial year ends.
@@ -91,7 +92,9 @@ def indicators(
     Indicators
     """
     files = [file for entry in statements for file in _each(entry)]
-    _check(files, flows, year_end)
+    if not files:
+        raise LendwoodError("Name at least one file of statements, or ask for a --template.")
+    calendar = Calendar(flows, year_end)
     labelling = labels.Labelling(horizon, same_date, plain_st, _day(observed_until))
     if output is not None:
         check_extension(output)
@@ -101,8 +104,7 @@ def indicators(
     sources = open_sources(files, side, ReadOptions(**reading), headers)
     notes = sources.notes
 
-    merged = read_statements(sources, firm_id, flows is None, notes)
-    history = History(merged, year_end, quarterly=flows == "quarterly")
+    history = History(read_statements(sources, firm_id, calendar, notes), calendar)
     firms = history.closing["firm"].unique(maintain_order=True)
     linked = read_links(sources.side["links"], firms, notes) if "links" in sources.side else None
     rows = sme_rows(history, linked)
@@ -135,15 +137,6 @@ def _each(entry: Source) -> list[Source]:
     """A list of files, as against one source, which may be a list of records."""
     is_list = isinstance(entry, list | tuple) and not any(isinstance(e, Mapping) for e in entry)
     return list(entry) if is_list else [entry]
-
-
-def _check(files: list[Source], flows: str | None, year_end: int) -> None:
-    if not files:
-        raise LendwoodError("Name at least one file of statements, or ask for a --template.")
-    if flows not in (None, "year-to-date", "quarterly"):
-        raise LendwoodError(f"--flows is year-to-date or quarterly, not {flows!r}.")
-    if not 1 <= year_end <= 12:
-        raise LendwoodError(f"--year-end is a month from 1 to 12, not {year_end}.")
 
 
 def _day(value: date | str | None) -> date | None:
