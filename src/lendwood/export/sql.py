@@ -64,7 +64,8 @@ def _select(columns: dict[str, str], source: str, fence: str) -> str:
 
 
 def _input_steps(model: CreditModel, dialect: Dialect) -> Iterator[Step]:
-    cells, inputs, doubts = {}, {}, ["1 = 0"]
+    cells: dict[str, str] = {}
+    inputs, doubts = {}, ["1 = 0"]
     for column in used_columns(model):
         predictor = model.schema.predictors[column]
         cells |= sql_inputs.cells(dialect, predictor, column)

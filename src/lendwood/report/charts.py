@@ -21,6 +21,7 @@ Size = Literal["full", "half", "third"]
 SIZES = {"full": (740, 270), "half": (360, 270), "third": (240, 180)}
 MARGINS = {"left": 52, "right": 16, "top": 10, "bottom": 40}
 CHARACTER_WIDTH = 5.8  # of a tick label; a Chinese character takes two
+SLANTED_SPACING = 12
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,10 @@ class Scale:
 
     def __init__(self, axis: Axis, values: Floats, start: float, end: float, most: int) -> None:
         self.axis, self.start, self.end = axis, start, end
+        self.slant_depth = 0  # the further pixels that slanted names take
         if axis.names:
             self.low, self.high = -0.5, len(axis.names) - 0.5
-            self.ticks = self._named_ticks()
+            self._name_ticks()
             return
         values = self._stretched(values[values > 0] if axis.log else values)
         values = values[np.isfinite(values)]
@@ -93,13 +95,21 @@ class Scale:
     def _label(self, tick: float) -> str:
         return f"{number(100 * tick)}%" if self.axis.percent else short(tick, 4)
 
-    def _named_ticks(self) -> list[tuple[float, str]]:
-        names = [name if len(name) <= 14 else f"{name[:13]}…" for name in self.axis.names]
+    def _name_ticks(self) -> None:
+        """Names that do not fit side by side are slanted, and thinned out only if they must be."""
+        names = [_clipped(name) for name in self.axis.names]
         widest = CHARACTER_WIDTH * max(len(name.encode("gb18030")) + 1 for name in names)
-        every = math.ceil(widest * len(names) / abs(self.end - self.start))
+        room = abs(self.end - self.start) / len(names)
+        self.slant_depth = round(0.64 * widest) - 4 if widest > room else 0  # at 40 degrees
+        every = math.ceil(SLANTED_SPACING / room) if self.slant_depth else 1
         # Counted from the end, where the latest period or the bin of missing values is.
         places = range((len(names) - 1) % every, len(names), every)
-        return [(float(self(place)), names[place]) for place in places]
+        self.ticks = [(float(self(place)), names[place]) for place in places]
+
+
+def _clipped(name: str, width: int = 16) -> str:
+    fitting = name.encode("gb18030", "replace")[:width].decode("gb18030", "ignore")
+    return name if fitting == name else f"{fitting[:-1]}…"
 
 
 def round_step(least: float) -> float:
@@ -119,6 +129,7 @@ class Drawing:
         up = [part for s in chart.series for part in (s.y, s.low, s.high) if part is not None]
         right, bottom = self.width - MARGINS["right"], self.height - MARGINS["bottom"]
         self.x = Scale(chart.x, across, MARGINS["left"], right, self.width // 60)
+        self.height += self.x.slant_depth - (0 if chart.x.label else 16)
         self.y = Scale(chart.y, _joined([*up, [0] * len(self._bars)]), bottom, MARGINS["top"], 5)
 
     def points(self, series: Series) -> list[tuple[float, float]]:

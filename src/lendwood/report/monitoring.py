@@ -1,5 +1,6 @@
 """The report of `monitor`: what has moved since training, and whether outcomes fit the model."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,8 +40,13 @@ def _then_and_now(
 ) -> Chart:
     places = range(len(bins))
     return Chart(
-        Axis(names=[t.term("bin", name) for name in bins]),
+        Axis(names=[_tick(t, name) for name in bins]),
         Axis(t("share"), percent=True),
         [Series(t("then"), places, then, "bars", "pale"), Series(t("now"), places, now, "bars")],
         size=size,
     )
+
+
+def _tick(t: Words, name: str) -> str:
+    """Under a bar there is room for only the top of a range."""
+    return re.sub(r"^\(\S+, (\S+)\]$", r"≤ \1", t.term("bin", name))

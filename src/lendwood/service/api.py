@@ -51,7 +51,7 @@ def api_routes(model: CreditModel) -> APIRouter:
         """Score one applicant."""
         score = model.score_one(_cells(applicant), reasons=reasons, lang=lang)
         texts = [reason.text for reason in score.reasons]
-        return Answer(**vars(score) | {"model_id": model.id, "reasons": texts})
+        return Answer.model_validate(vars(score) | {"model_id": model.id, "reasons": texts})
 
     @routes.post("/score/batch")
     def score_batch(

@@ -45,7 +45,7 @@ def serve(
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise LendwoodError(f"Cannot listen on {shown}:{port}: {cause}.") from error
     with listener:
         # asyncio sets this only on sockets of its own making. Without it, answers wait 40 ms.

@@ -2,10 +2,11 @@
 
 const TYPING_PAUSE_MS = 150;
 const BARS = 8;
-const FLAG = /(.+?): (missing|infinite|unseen category|far out of range)(?:; |$)/gs;
 
 const byId = (id) => document.getElementById(id);
 const words = JSON.parse(byId("words").textContent);
+const doubts = Object.keys(words).flatMap((key) => key.match(/(?<=^flag:).*/) ?? []);
+const flagPattern = new RegExp(`(.+?): (${doubts.join("|")})(?:; |$)`, "gs");
 const lang = document.documentElement.dataset.lang;
 const t = (key, values = {}) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
@@ -72,12 +73,19 @@ function field(column) {
 }
 
 function typed({ input, levels }) {
-  return (levels.length ? input.value : input.value.normalize("NFKC").replace("−", "-").trim()) || null;
+  const text = levels.length ? input.value : input.value.normalize("NFKC").replace("−", "-").trim();
+  return text || null;
+}
+
+// Through the exponent, 12.3% is 0.123 to the last bit, as it is in a file.
+function sent(each) {
+  return each.levels.length ? typed(each) : (typed(each)?.replace(/ ?%$/, "e-2") ?? null);
 }
 
 async function score() {
   const request = ++latestRequest;
-  const values = Object.fromEntries([...fields].map(([name, each]) => [name, typed(each)]));
+  const collect = (read) => Object.fromEntries([...fields].map(([name, each]) => [name, read(each)]));
+  const values = collect(typed);
   if (Object.values(values).every((value) => value === null)) {
     showProblem({ detail: t("waiting") }, "");
     return;
@@ -85,7 +93,7 @@ async function score() {
   const response = await call(`score?lang=${lang}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(values),
+    body: JSON.stringify(collect(sent)),
   });
   const answer = await response.json();
   if (request !== latestRequest) return;
@@ -134,7 +142,7 @@ function effect() {
 
 function flagLines(flags) {
   const labels = new Map();
-  for (const [, name, doubt] of flags.matchAll(FLAG)) {
+  for (const [, name, doubt] of flags.matchAll(flagPattern)) {
     labels.set(doubt, [...(labels.get(doubt) ?? []), fields.get(name)?.label ?? name]);
   }
   return [...labels].map(([doubt, names]) => {

@@ -1,0 +1,69 @@
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+from lendwood.tables.write import write_table
+from tests.applicants import MARKUP, QUOTED
+
+
+def fill(page, applicant):
+    for name, value in applicant.items():
+        field = page.locator("#fields [data-column]").nth(list(applicant).index(name))
+        if field.evaluate("field => field.tagName") == "SELECT":
+            field.select_option(str(value))
+        else:
+            field.fill("" if value is None else repr(value))
+
+
+@pytest.mark.parametrize(
+    ("lang", "decisions", "moves"),
+    [
+        ("en", {"approve": "Approve", "refuse": "Refuse"}, "from {:.2%} to {:.2%}"),
+        ("zh", {"approve": "批准", "refuse": "拒绝"}, "由 {:.2%} 变为 {:.2%}"),
+    ],
+)
+def test_an_officer_scores_a_firm_and_changes_a_value(
+    service, visit, applicants, lang, decisions, moves
+):
+    page = visit(f"{service.address}?lang={lang}")
+    applicant = applicants.row(0, named=True)
+    fill(page, applicant)
+    before = service.model.score_one(applicant, lang=lang)
+    expect(page.locator("#pd")).to_have_text(f"{before.pd:.2%}")
+    expect(page.locator("#grade")).to_have_text(before.grade)
+    expect(page.locator("#decision")).to_have_text(decisions[before.decision])
+
+    page.get_by_label(QUOTED).fill("９９００％")
+    after = service.model.score_one(applicant | {QUOTED: 99}, lang=lang)
+    expect(page.locator("#effect")).to_contain_text(moves.format(before.pd, after.pd))
+    expect(page.locator("#reasons li")).to_have_text([reason.text for reason in after.reasons])
+    expect(page.locator("#flags")).to_contain_text(QUOTED)
+    expect(page.locator("#chart")).to_contain_text(MARKUP)
+    assert page.locator("main img, main script").count() == 0
+
+
+def test_a_typo_takes_the_result_away_and_marks_the_field(service, visit):
+    page = visit(service.address, expected_error="422")
+    page.get_by_role("button", name="Fill blanks").click()
+    expect(page.locator("#result")).to_be_visible()
+    page.get_by_label("x0").fill("1,5")
+    expect(page.locator("#message")).to_contain_text("such as 0.125 or 12.5%, for: x0")
+    expect(page.locator("#result")).to_be_hidden()
+    expect(page.get_by_label("x0")).to_have_attribute("aria-invalid", "true")
+
+
+def test_a_spreadsheet_is_scored_behind_a_token(guarded, visit, applicants, tmp_path):
+    write_table(applicants, tmp_path / "客户.csv")
+    page = visit(guarded.address, expected_error="401")
+    page.get_by_label("Access token").fill("wrong")
+    page.keyboard.press("Enter")
+    expect(page.locator("#token-text")).to_have_text("That token was not accepted.")
+    page.get_by_label("Access token").fill("test-token")
+    page.keyboard.press("Enter")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a file").click()
+    with page.expect_download() as download:
+        chooser.value.set_files(tmp_path / "客户.csv")
+    assert download.value.suggested_filename == "客户-scored.csv"
+    scored = pl.read_csv(download.value.path())
+    assert scored["pd"].to_list() == guarded.model.score(applicants)["pd"].to_list()
