@@ -78,7 +78,9 @@ DIALECTS = {
         title="PostgreSQL",
         as_number=_through_text("CAST({0} AS text)", "float8", "{} ~ {}"),
         as_text="{1}(TRIM(CAST({0} AS text)))",
-        fence="OFFSET 0",
+        # No limit, which the planner takes for a tenth of the rows. The low estimate keeps its JIT
+        # compiler, which cannot be interrupted, from spending minutes on the trees.
+        fence="LIMIT (SELECT NULL::bigint)",
         most_columns=1664,
         most_bytes=2**30,
         double="{0}::float8",
