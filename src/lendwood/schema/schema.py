@@ -1,6 +1,7 @@
 """What a model knows of its columns, and how new rows become its input."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -26,6 +27,7 @@ INFINITE = "infinite"
 UNSEEN_CATEGORY = "unseen category"
 OUT_OF_RANGE = "far out of range"
 UNREADABLE = "unreadable"
+_PLAIN_NUMERAL = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
 
 
 class Encoded(NamedTuple):
@@ -88,7 +90,11 @@ class Schema:
         for predictor, key in zip(self.predictors, keys, strict=True):
             cell = record.get(key, ...)
             doubt = None
-            if cell is None or (isinstance(cell, float) and cell != cell):
+            if (
+                cell is None
+                or (isinstance(cell, str) and not cell)
+                or (isinstance(cell, float) and cell != cell)
+            ):
                 value = math.nan
             elif predictor.kind == "numeric" and _is_plain_number(cell):
                 value = float(cell)
@@ -151,6 +157,8 @@ def as_matrix(columns: list[Floats]) -> Floats:
 
 
 def _is_plain_number(cell: object) -> bool:
+    if isinstance(cell, str):
+        return _PLAIN_NUMERAL.fullmatch(cell) is not None
     return isinstance(cell, int | float) and abs(cell) < 1e300
 
 

@@ -23,8 +23,7 @@ def read_parquet(path: Path, options: ReadOptions, *, whole: bool) -> Iterator[T
         names = parts[0].collect_schema().names()
         limits.check(path, len(names), limits.COLUMNS, "columns")
         if whole:
-            rows = sum(part.select(pl.len()).collect().item() for part in parts)
-            limits.check(path, rows * len(names), limits.CELLS, "cells")
+            limits.check(path, sum(map(_row_count, parts)) * len(names), limits.CELLS, "cells")
         texts = (chunk for part in parts for chunk in _chunks(part.select(pl.col(pl.String))))
         decimal = options.decimal or find_decimal(texts, trust_points=True)
         done = 0
@@ -38,8 +37,15 @@ def read_parquet(path: Path, options: ReadOptions, *, whole: bool) -> Iterator[T
 
 
 def _chunks(scan: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    """Slices, since `collect_batches` reads ahead by a gigabyte where row groups are large."""
     if width := len(scan.collect_schema()):
-        yield from scan.collect_batches(chunk_size=max(1, CHUNK_CELLS // width))
+        step = max(1, CHUNK_CELLS // width)
+        for start in range(0, _row_count(scan), step):
+            yield scan.slice(start, step).collect()
+
+
+def _row_count(scan: pl.LazyFrame) -> int:
+    return int(scan.select(pl.len()).collect().item())
 
 
 def _scan_parts(path: Path) -> list[pl.LazyFrame]:
