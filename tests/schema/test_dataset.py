@@ -76,6 +76,10 @@ def test_rows_with_no_label_are_left_out_and_counted():
     ("name", "cells", "reason"),
     [
         ("n", RANDOM.permutation(ROWS) + 1, "a row counter"),
+        ("n", np.arange(ROWS) * 100, "a row counter"),
+        ("n", RANDOM.choice(4 * ROWS, ROWS, replace=False), "a row counter"),
+        ("x", 913301001234567891 + FIRM, "an identifier"),
+        ("opened", cycle(20200131, 20210315), "dates"),
         ("ID", RANDOM.integers(10**6, size=ROWS), "an identifier"),
         ("loan_no", RANDOM.choice(10**6, ROWS, replace=False), "an identifier"),
         ("x", [f"{913301001234567891 + 977 * row}" for row in range(ROWS)], "an identifier"),
@@ -99,6 +103,7 @@ def test_what_is_never_a_predictor_by_accident(name, cells, reason):
     ("name", "cells", "kind"),
     [
         ("assets", np.sort(RANDOM.choice(10**9, ROWS, replace=False)), "numeric"),
+        ("index", RATIO, "numeric"),
         ("paid", RANDOM.integers(500, size=ROWS), "numeric"),
         ("period", cycle(12, 24, 36), "numeric"),
         ("sme", cycle(0, 1), "categorical"),

@@ -156,7 +156,7 @@ def test_pandas_frames():
     ("source", "message"),
     [
         ("absent.csv", "absent.csv does not exist"),
-        (3, "Cannot read a int"),
+        (3, "Cannot read data of type int"),
         ({"a": [1], "b": [1, 2]}, "not all of one length"),
         ({"a": 1}, "Column 'a' must be a list"),
         ([], "no data rows"),

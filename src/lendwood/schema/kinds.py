@@ -44,7 +44,7 @@ def guess_column(table: Table, name: str, firm_count: int) -> Column | str:
     cells = table.frame.get_column(name)
     if cells.null_count() == len(cells):
         return "empty"
-    if name_key(name) in _NEVER_PREDICTORS:
+    if name_key(name) in _NEVER_PREDICTORS and not _holds_fractions(cells):
         return _NEVER_PREDICTORS[name_key(name)]
     if is_unnamed(name):
         return "no name"
@@ -147,6 +147,14 @@ def _holds_numbers(cells: pl.Series) -> bool:
     return 2 * is_number.sum() > len(sample) or 2 * different > sample.n_unique()
 
 
+def _holds_fractions(cells: pl.Series) -> bool:
+    """Tells a price index from a row index."""
+    if not (cells.dtype.is_float() or cells.dtype == pl.String):
+        return False
+    is_fraction = _sample(cells).cast(pl.String).str.contains(r"^-?[0-9]{1,4}[.,][0-9]*[1-9]$")
+    return 2 * is_fraction.sum() > len(is_fraction)
+
+
 def _holds_codes(cells: pl.Series) -> bool:
     """Whether some cells are digits that no amount is written in: 002415, or 18 of them."""
     return bool(_sample(cells).str.contains(r"^\s*(0[0-9]+|[0-9]{16,})\s*$").any())
@@ -167,19 +175,33 @@ def _guess_from_numbers(table: Table, column: Column, firm_count: int) -> Column
         return "empty"
     if is_code_name(name) and table.format != "ARFF":
         return _guess_from_texts(table, name, firm_count)
-    least, most = float(known.min()), float(known.max())
-    if len(known) < 10 or most - least + 1 < min(len(known), firm_count):
-        return column
-    is_dense = most - least < 1.5 * len(known) and len(known) == len(values)
-    is_long = least >= 1e8 and len(f"{least:.0f}") == len(f"{most:.0f}") and least > 0.5 * most
+    if known.min() > 19_000_000 and known.max() < 22_000_000 and holds_periods(table, name):
+        return "dates"
+    return _why_no_amount(table, name, known, firm_count) or column
+
+
+def _why_no_amount(table: Table, name: str, known: Floats, firm_count: int) -> str | None:
+    """Whether whole numbers count the rows or name them."""
+    least, most, rows = float(known.min()), float(known.max()), len(known)
+    if least >= 1e15:
+        return IDENTIFIER
+    if rows < 10 or most - least + 1 < min(rows, firm_count):
+        return None
+    steps = np.diff(known)
+    if steps[0] and (steps == steps[0]).all():
+        return "a row counter"
+    # Amounts this crowded would repeat somewhere, as birthdays do in a class.
+    is_crowded = most - least < max(1.5 * rows, rows**2 / 20)
+    same_width = least >= 1000 and len(f"{least:.0f}") == len(f"{most:.0f}")
+    leads_in_order = same_width and name == table.frame.columns[0] and (steps > 0).all()
+    is_long = same_width and least >= 1e8 and least > most / 2
     is_named = is_code_name(name) or _NUMBER_NAME.search(name)
-    if is_dense or is_long or is_named:
-        count = len(np.unique(known))
-        if is_dense and count == len(known):
-            return "a row counter"
-        if (is_long or is_named) and count in (len(known), firm_count):
-            return IDENTIFIER
-    return column
+    if not (is_crowded or leads_in_order or is_long or is_named):
+        return None
+    count = len(np.unique(known))
+    if count == rows:
+        return "a row counter" if is_crowded else IDENTIFIER
+    return IDENTIFIER if count == firm_count and (is_long or is_named) else None
 
 
 def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | str:
@@ -202,8 +224,8 @@ def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | str:
         return "dates"
     # A category is shared by several firms. An identifier or a name has one, or hardly more.
     is_named = is_code_name(name)
-    holders = min(keys.total(), firm_count)
-    if len(keys) >= 8 and len(keys) > holders * (0.2 if is_named else 0.5):
+    most = min(keys.total() * (0.2 if is_named else 0.5), firm_count * 0.8)
+    if len(keys) >= 8 and len(keys) > most:
         return IDENTIFIER
     if is_named and (len(keys) > 100 or (is_firm_name(name) and len(keys) > 2)):
         return IDENTIFIER

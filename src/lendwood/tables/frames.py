@@ -32,7 +32,7 @@ def read_frame(source: Source, options: ReadOptions) -> Table:
             pairs = [(key, source.index.get_level_values(key)) for key in named] + pairs
     else:
         raise LendwoodError(
-            f"Cannot read a {type(source).__name__}. Give a path, a frame or a dict of columns."
+            f"Cannot read data of type {type(source).__name__}. Give a path or a data frame."
         )
     names = column_names(key for key, _ in pairs)
     columns = {key: _cells_of(key, values) for key, (_, values) in zip(names, pairs, strict=True)}

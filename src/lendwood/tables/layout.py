@@ -20,7 +20,8 @@ _TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|average|mean|[合总小] *计|总和|汇总|平均值?)[:：]?", re.I
 )
 _NOTE = re.compile(
-    r"(data )?(sources?|notes?) *[:：]|(数据|资料)?来源|(备?注释?|说明|单位|制表人?)[:：]|```|# |©",
+    r"(data )?(sources?|notes?) *[:：]|(数据|资料)?来源|(备?注释?|说明|单位|制表人?)[:：]"
+    r"|```|# |©|\x1a",  # the last is Ctrl-Z, with which old programs end a file
     re.I,
 )
 _DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}")
@@ -180,5 +181,7 @@ def _is_footer(row: Row, above: Sequence[Row], after_gap: bool) -> bool:
     if _NOTE.match(first):
         return len(cells) < len(row) or not any(map(is_numeral, cells))
     # A firm with nothing but its name is still a row, so a note needs another sign.
-    alone = len(cells) == 1 and len(row) > 2 and not is_numeral(first)
-    return alone and (after_gap or re.search(r"[:：。]|\s.*\s.*\s.*\s", first) is not None)
+    alone = len(cells) == 1 and len(row) > 1 and not is_numeral(first)
+    return alone and (
+        after_gap or re.search("[:：。]", first) is not None or len(first.split()) > 6
+    )

@@ -14,8 +14,8 @@ MISSING_MARKS = frozenset(
 )
 # Among numbers these mean the same, though among words they could be a category.
 NO_NUMBER_MARKS = MISSING_MARKS | {
-    *("none", "nil", "missing", "n.a", "n.m.", "nm", "n/m", ".", "..", "...", "/", "−"),
-    *("无", "空", "缺失", "不适用", "暂无"),
+    *("none", "nil", "missing", "unknown", "n.a", "n.m.", "nm", "n/m", ".", "..", "...", "/", "−"),
+    *("无", "空", "缺失", "不适用", "暂无", "未知"),
 }
 
 _CURRENCY = r"(?:US\$|HK\$|[¥$€£]|RMB|CNY|USD|EUR|GBP|HKD|元)"
