@@ -127,8 +127,4 @@ def _say_drivers(result: "TrainingResult") -> None:
             rows = [[label(item.name), f"{item.share:.1%}"] for item in listed[:_LISTED]]
             say_table([title, "Importance"], rows)
     if result.method == "scorecard":
-        _say_points(result)
-
-
-def _say_points(result: "TrainingResult") -> None:
-    say(str(result.points))
+        say(f"\nPoints (more is safer; the PD comes from their sum)\n{result.points}")

@@ -24,8 +24,9 @@ class Calibration:
     floor: float = PD_FLOOR
 
     def __post_init__(self) -> None:
-        if not (0 < self.slope < np.inf and np.isfinite(self.intercept) and 0 <= self.floor < 1):
-            raise LendwoodError("The calibration's slope, intercept or floor is out of range.")
+        rates_fit = 0 <= self.floor < 1 and 0 <= self.default_rate <= 1
+        if not (0 < self.slope < np.inf and np.isfinite(self.intercept) and rates_fit):
+            raise LendwoodError("The calibration is out of range.")
 
     def log_odds(self, scores: Floats) -> Floats:
         """The PD's log-odds before the floor."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from lendwood.methods.points import PointsTable
 from lendwood.model.calibration import Calibration
 from lendwood.model.grades import GradeScale
 from lendwood.validation.confusion import Counts
@@ -134,7 +135,7 @@ class TrainingResult:
     group_importance: tuple[Importance, ...]  # empty unless some columns are R1 to R18
     ratios: tuple[Importance, ...]  # the derived ratios that the model leans on
     effects: tuple[Effect, ...]  # of the main columns
-    points: Any  # `methods.scorecard.points_table` of the model, or else of its challenger
+    points: PointsTable  # of the model if it is a scorecard, or else of its challenger
     settings: Mapping[str, Any]
     versions: Mapping[str, str]
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from lendwood import __version__
+from lendwood.methods.points import points_table
 from lendwood.methods.sample import Sample
-from lendwood.methods.scorecard import points_table
 from lendwood.methods.settings import Settings
 from lendwood.model import influence, verdicts
 from lendwood.model.assessment import FOLDS, Assessment, assess
