@@ -52,7 +52,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         counts = np.array([len(levels or ()) for levels in self.categories_], np.int32)
         sample = Sample(values, counts, labels == self.risky_class_, weight, firms)
         with parallel.threads(self.n_jobs):
-            self.ensemble_ = catalogue.fit(sample, self._settings(), self._row_texts(values, labels))
+            self.ensemble_ = catalogue.fit(
+                sample, self._settings(), self._row_texts(values, labels)
+            )
         return self
 
     def predict_proba(self, X: Any) -> Floats:

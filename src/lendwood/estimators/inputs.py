@@ -64,7 +64,9 @@ def _levels(column: Any) -> Levels:
         return None
     if isinstance(column, nw.Series):
         if column.dtype.is_temporal():
-            raise LendwoodError(f"Column {column.name!r} holds dates. Drop it, or make it a number.")
+            raise LendwoodError(
+                f"Column {column.name!r} holds dates. Drop it, or make it a number."
+            )
         # Declared categories keep their order and count even if unused, as in WEKA.
         if isinstance(column.dtype, nw.Enum):
             return tuple(map(_text, column.dtype.categories))
@@ -81,7 +83,9 @@ def _levels(column: Any) -> Levels:
 def _numbers(column: Any, levels: Levels) -> Floats:
     if levels:
         codes = {level: code for code, level in enumerate(levels)}
-        return np.array([np.nan if x is None else codes.get(_text(x), np.nan) for x in _cells(column)])
+        return np.array(
+            [np.nan if x is None else codes.get(_text(x), np.nan) for x in _cells(column)]
+        )
     if isinstance(column, nw.Series) and _is_numeric(column):
         return np.asarray(column.cast(nw.Float64).to_numpy(), np.float64)
     return np.array([np.nan if cell is None else float(cell) for cell in _cells(column)])

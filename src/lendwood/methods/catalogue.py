@@ -9,7 +9,9 @@ from lendwood.errors import LendwoodError
 from lendwood.methods.ensemble import Ensemble
 from lendwood.methods.paper import fit_paper_method
 from lendwood.methods.sample import Sample
+from lendwood.methods.scorecard import fit_scorecard
 from lendwood.methods.settings import Settings
+from lendwood.methods.tuned.fitting import fit_tuned
 from lendwood.methods.weka import RowTexts
 
 
@@ -26,6 +28,8 @@ METHODS = {
     "rs": Method("RS", default_rate=0.8),
     "rab": Method("RAB", boosted=True),
     "rs-rab": Method("RS-RAB", boosted=True, default_rate=0.6),
+    "tuned-rs-rab": Method("Tuned RS-RAB", fit=fit_tuned),
+    "scorecard": Method("Scorecard", fit=fit_scorecard),
 }
 PAPER_METHODS = tuple(name for name, method in METHODS.items() if method.fit is None)
 DEFAULT_METHOD = Settings().method
@@ -37,6 +41,11 @@ def fit(sample: Sample, settings: Settings, weka_rows: RowTexts | None = None) -
         raise LendwoodError(f"There is no method {settings.method!r}. Use {', '.join(METHODS)}.")
     method = METHODS[settings.method]
     _check_weights(sample, settings)
+    if (
+        np.array(settings.directions, bool)
+        & (sample.category_counts > 0)[: len(settings.directions)]
+    ).any():
+        raise LendwoodError("Categories have no order, so they cannot be increasing or decreasing.")
     if method.fit:
         return method.fit(sample, settings)
     if any(settings.directions):

@@ -5,11 +5,10 @@ Each is C4.5 with or without boosting around it, on all columns or in random sub
 
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
-from lendwood.methods.boosting import Round, boost, prior_log_odds
+from lendwood.methods.boosting import Booster
 from lendwood.methods.ensemble import Ensemble, Leaves
 from lendwood.methods.sample import Sample
 from lendwood.methods.settings import Settings
@@ -56,7 +55,9 @@ def fit_paper_method(
     data = sort_columns(sample.values, sample.category_counts)
     fit = partial(_boosted_member if boosted else _single_tree, data, sample, settings)
     members = fit_members(fit, list(subspaces))
-    leaves: Leaves = "probability" if not boosted else "log-odds" if settings.epsilon else "smoothed"
+    leaves: Leaves = (
+        "probability" if not boosted else "log-odds" if settings.epsilon else "smoothed"
+    )
     if rate is None and leaves == "log-odds":
         return assemble(members, leaves, "sum")
     smoothing = _smoothing(sample, settings) if boosted else 0.0
@@ -85,22 +86,24 @@ def _single_tree(data: SortedColumns, sample: Sample, settings: Settings, column
 def _boosted_member(
     data: SortedColumns, sample: Sample, settings: Settings, columns: Ints
 ) -> Member:
+    own_total = float(sample.weight.sum())
     # The paper's weights sum to 1, and so its ε is a share of the total weight.
-    grow = _grower(data, columns, settings, (settings.epsilon or 0) * sample.weight.sum())
+    grow = _grower(data, columns, settings, (settings.epsilon or 0) * own_total)
     smoothing = _smoothing(sample, settings)
     rows = np.arange(len(sample), dtype=np.uint32)
 
-    def learn(signed_weight: Floats) -> Round:
-        tree, log_odds = grow(signed_weight), np.zeros((1, len(rows)))
+    def learn(signed_weight: Floats, total: float) -> tuple[Forest, Ints, Floats]:
+        tree, log_odds = grow(signed_weight * (own_total / total)), np.zeros((1, len(rows)))
         walk(tree, _ONE_TREE, smoothing, data.values, log_odds)
-        return Round(tree, rows, log_odds[0])  # a row can lie in several leaves: it is its own cell
+        return tree, rows, log_odds[0]  # a row can lie in several leaves, so it is its own cell
 
-    prior = prior_log_odds(sample.risky, sample.weight)
+    booster = Booster(learn, sample.risky, sample.weight, damped=False)
     signs, may_stop = np.where(sample.risky, 1.0, -1.0), sample.weight.all()
     trees = []
-    for latest in islice(boost(learn, sample.risky, sample.weight, prior), settings.rounds):
+    for _ in range(settings.rounds):
+        tree, _, log_odds = booster.next_round()
         # WEKA stops when the sum of the weights' logarithms rises, which a zero weight prevents.
-        if may_stop and (signs * latest.log_odds).sum() < 0:
+        if may_stop and (signs * log_odds).sum() < 0:
             break
-        trees.append(latest.tree)
-    return Member(trees, prior)
+        trees.append(tree)
+    return Member(trees, booster.prior)

@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.runtime.kernels import kernel, step
+from lendwood.trees.blocks import for_each_block
 from lendwood.trees.forest import Forest
 
 BLOCK = 64
@@ -44,17 +44,14 @@ class Explainer:
         """Each column's part in each row's sum of outputs. With `base` they add up to it."""
         parts = np.empty(values.shape)
 
-        def explain(start: int, stop: int) -> None:
-            for first in range(start, stop, BLOCK):
-                parallel.checkpoint()
-                rows = slice(first, min(first + BLOCK, stop))
-                lines = np.array(values[rows].T, np.float64, order="C")
-                block = np.zeros(lines.shape)
-                paths = (self._zero, self._earlier, self._point_counts, self._rules)
-                _explain(*self._tree(), self._forest.share, paths, self._depth, lines, block)
-                parts[rows] = block.T
+        paths = (self._zero, self._earlier, self._point_counts, self._rules)
 
-        parallel.run_blocks(explain, len(values), smallest=BLOCK)
+        def explain(rows: slice, lines: Floats) -> None:
+            block = np.zeros(lines.shape)
+            _explain(*self._tree(), self._forest.share, paths, self._depth, lines, block)
+            parts[rows] = block.T
+
+        for_each_block(values, BLOCK, explain)
         return parts
 
     def _tree(self) -> tuple[Ints, Any]:

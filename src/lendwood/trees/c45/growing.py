@@ -175,7 +175,9 @@ def _numeric_candidate(
         left = risky[cut] + non_risky[cut]
         midpoint = (xs[cut] + xs[cut + 1]) / 2
         candidate[GAIN] = gain
-        candidate[RATIO] = _gain_ratio(gain, _mass_log(left) + _mass_log(known - left), known, total)
+        candidate[RATIO] = _gain_ratio(
+            gain, _mass_log(left) + _mass_log(known - left), known, total
+        )
         candidate[MIDPOINT] = midpoint if midpoint < xs[cut + 1] else xs[cut]
 
 
@@ -300,7 +302,9 @@ def _halve_task(
     balance = 0
     for i in range(count):
         value = x[rows[i]]
-        side = missing_sides if math.isnan(value) else 1 + (_branch(value, test.threshold) >= middle)
+        side = (
+            missing_sides if math.isnan(value) else 1 + (_branch(value, test.threshold) >= middle)
+        )
         sides[rows[i]] = side
         balance += (side >> 1) - (side & 1)
     copy[PARENT], copy[START] = task[PARENT], start + count + 1
