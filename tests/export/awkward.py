@@ -23,7 +23,7 @@ def awkward_rows(model, data, thresholds=120):
         for node in _path(forest, row % len(forest), values[row])
         if forest.column[node] < len(predictors)
         and not predictors[forest.column[node]].levels
-        and np.isfinite(forest.threshold[node])
+        and abs(forest.threshold[node]) < 1e300
     ]
     for row, node in on_paths[:: 1 + len(on_paths) // thresholds]:
         name, value = predictors[forest.column[node]].name, forest.threshold[node]

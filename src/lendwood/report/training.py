@@ -1,7 +1,9 @@
 """The validation report that `train` writes beside the model."""
 
+from itertools import groupby
 from pathlib import Path
 
+from lendwood.methods.points import ANCHOR_ODDS, ANCHOR_POINTS, POINTS_TO_DOUBLE
 from lendwood.model.results import Effect, TrainingResult
 from lendwood.report.charts import Axis, Chart, Series
 from lendwood.report.figures import (
@@ -36,6 +38,8 @@ def write_training_report(result: TrainingResult, path: str | Path, lang: str = 
         effects=_effect_charts(t, result.effects),
         cutoffs=_some_cutoffs(validation.decisions),
         columns={column.name: column for column in result.data.predictors},
+        points={name: list(rows) for name, rows in groupby(result.points.rows, lambda r: r.column)},
+        points_scale={"points": ANCHOR_POINTS, "odds": ANCHOR_ODDS, "step": POINTS_TO_DOUBLE},
     )
 
 
