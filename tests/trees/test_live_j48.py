@@ -91,7 +91,10 @@ def test_tree_equals_j48s(seed, weka_answers):
     model = C45Classifier(**OPTIONS[seed % len(OPTIONS)][1]).fit(frame, labels, weight)
     text, probabilities = weka_answers[seed].split("PROBABILITIES")
 
-    (tests, cuts, weights), (our_tests, our_cuts, our_weights) = branches(text), branches(str(model))
+    (tests, cuts, weights), (our_tests, our_cuts, our_weights) = (
+        branches(text),
+        branches(str(model)),
+    )
     assert our_tests == tests
     assert len(tests) + 1 == int(re.search(r"Size of the tree :\s+(\d+)", text)[1])
     np.testing.assert_allclose(our_cuts, cuts, atol=1e-6)  # WEKA prints six places

@@ -94,7 +94,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise LendwoodError("y holds one class only. Two are needed.")
         if len(self.classes_) != 2:
             raise LendwoodError(
-                f"Only binary classification is supported, but y holds {len(self.classes_)} classes."
+                f"Only binary classification is supported. y holds {len(self.classes_)} classes."
             )
         return labels
 

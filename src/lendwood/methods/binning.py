@@ -20,16 +20,17 @@ ROWS_FOR_CUTS = 40_000
 
 
 def bin_sample(
-    sample: Sample, settings: Settings, bin_count: int, ratios: tuple[Ratio, ...] = ()
+    sample: Sample, settings: Settings, ratios: tuple[Ratio, ...] = (), bin_count: int = 0
 ) -> tuple[BinnedColumns, Features]:
     """Both classes have an equal say in the cuts, which makes them fine where risky firms lie."""
+    bin_count = bin_count or (62 if sample.rarer_weight < 1_000 else 250)
     encoded = {
-        int(column): encode_categories(sample, column, settings.seed)
-        for column in np.flatnonzero(sample.category_counts)
+        column: encode_categories(sample, column, settings.seed)
+        for column in np.flatnonzero(sample.category_counts).tolist()
     }
 
     def features(rows: slice | np.ndarray, values: Floats) -> Floats:
-        lines = np.require(Features(ratios=ratios).transform(values).T, requirements="CW")
+        lines = np.require(Features(ratios=ratios).transform(values).T, requirements=["C", "W"])
         for column, (_, training) in encoded.items():
             lines[column] = training[rows]
         return lines
@@ -48,7 +49,7 @@ def bin_sample(
 
     # A blank where training had none must not flatter a firm. A new category counts as average.
     stand_ins = np.full(len(edges), RISKIER_SIDE)
-    for column in np.flatnonzero(bins.min(axis=1) == 0):
+    for column in np.flatnonzero(bins.min(axis=1) == 0).tolist():
         known = bins[column, rows][bins[column, rows] > 0]
         stand_ins[column] = np.median(known) if len(known) else RISKIER_SIDE
     for column in encoded:
@@ -64,7 +65,7 @@ def recode_categories(data: BinnedColumns, sample: Sample, seed: int) -> BinnedC
     if not sample.category_counts.any():
         return data
     bins = data.bins.copy()
-    for column in np.flatnonzero(sample.category_counts):
+    for column in np.flatnonzero(sample.category_counts).tolist():
         line = slice(column, column + 1)
         assign_bins(
             encode_categories(sample, column, seed)[1][None], data.edges[line], bins[line], 0

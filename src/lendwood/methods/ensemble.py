@@ -20,7 +20,8 @@ LARGEST_LOG_ODDS = 200.0  # a member's, before averaging: its exponential is fin
 
 
 def logistic(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)))
+    odds_against: Floats = np.exp(-log_odds.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
+    return 1 / (1 + odds_against)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,8 @@ class Ensemble:
         else:
             risky, non_risky = logistic(scores), logistic(-scores)
         if self.combination == "vote":
-            risky, non_risky = 1.0 * (risky >= non_risky), 1.0 * (risky < non_risky)
+            risky = (risky >= non_risky).astype(np.float64)
+            non_risky = 1 - risky
         return risky.mean(axis=1), non_risky.mean(axis=1)
 
     def _feature_contributions(self, values: Floats) -> Floats:

@@ -42,7 +42,7 @@ def fit_paper_method(
     columns = sample.values.shape[1]
     rate = default_rate and (settings.rate or default_rate)
     if rate is None:
-        subspaces = np.arange(columns)[None]
+        subspaces: Ints = np.arange(columns)[None]
     elif weka_rows is None:
         rng = np.random.default_rng(settings.seed)
         subspaces = draw_subspaces(columns, rate, settings.members, rng)

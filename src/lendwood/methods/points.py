@@ -30,11 +30,10 @@ class PointsTable:
     rows: tuple[PointsRow, ...]
 
     def __str__(self) -> str:
-        cells = [
-            ("Base", "", self.base),
-            *((r.column, r.bin or "missing", r.points) for r in self.rows),
-        ]
-        first, second = (min(max(len(row[i]) for row in cells), 40) for i in (0, 1))
+        cells = [("Base", "", self.base)]
+        cells += [(row.column, row.bin or "missing", row.points) for row in self.rows]
+        first = max(len(column) for column, _, _ in cells)
+        second = min(max(len(label) for _, label, _ in cells), 40)
         return "\n".join(f"{a:{first}}  {b:{second}}  {points:7.1f}" for a, b, points in cells)
 
 

@@ -4,7 +4,7 @@ Each column becomes one tree, so the scorecard is saved, explained and exported 
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class _Steps(NamedTuple):
 
 def fit_scorecard(sample: Sample, settings: Settings) -> Ensemble:
     sample = sample.normalised()
-    data, features = bin_sample(sample, settings, FINE_BINS)
+    data, features = bin_sample(sample, settings, bin_count=FINE_BINS)
     rising = np.where(sample.category_counts > 0, 1, data.directions)
     columns = [_monotone_steps(sample, data, j, rising[j]) for j in range(len(data.bins))]
 
@@ -57,9 +57,9 @@ def fit_scorecard(sample: Sample, settings: Settings) -> Ensemble:
 
 def _monotone_steps(sample: Sample, data: BinnedColumns, column: int, direction: int) -> _Steps:
     slots = data.edges.shape[1]
-    tally = np.bincount(2 * data.bins[column] + sample.risky, sample.weight, 2 * slots).reshape(
-        -1, 2
-    )
+    tally: Any = np.bincount(
+        2 * data.bins[column] + sample.risky, sample.weight, 2 * slots
+    ).reshape(-1, 2)
     overall = tally.sum(axis=0) + 0.5
 
     def steps_for(sign: int) -> _Steps:

@@ -8,8 +8,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba compiles a step once more for each constant that it is called with, unless it is cast.
+int64 = cast(Callable[[Any], int], np.int64)
+boolean = cast(Callable[[Any], bool], np.bool_)
 
 
 def kernel(function: Function) -> Function:

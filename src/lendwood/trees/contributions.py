@@ -4,7 +4,7 @@ Let a leaf's path test some distinct columns. For each, `zero` is the share of t
 follows the path at its tests, and `one` the share of this row that does. Column i's Shapley value
 from that leaf is
 
-    value × (one_i - zero_i) × the integral over t from 0 to 1 of Π_{j≠i} (zero_j + (one_j - zero_j) t).
+    value × (one_i - zero_i) × ∫ Π_{j≠i} (zero_j + (one_j - zero_j) t) dt, for t from 0 to 1.
 
 The integrand is a polynomial, so a few Gauss-Legendre points give it exactly. The product over all
 columns is built on the way down the tree and the leaves' sums on the way up (as in Yu and others
@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.runtime.kernels import kernel, step
+from lendwood.runtime.kernels import int64, kernel, step
 from lendwood.trees.blocks import for_each_block
 from lendwood.trees.forest import Forest
 
@@ -152,7 +152,7 @@ def _explain_trees(
     for t in range(len(point_counts)):
         count = point_counts[t]
         points, weights = rules[count, 0, :count], rules[count, 1, :count]
-        level, path[0], next_branch[0] = np.int64(0), starts[t], 0
+        level, path[0], next_branch[0] = int64(0), starts[t], 0
         while level >= 0:
             node, branch = path[level], next_branch[level]
             if branch < child_count[node]:

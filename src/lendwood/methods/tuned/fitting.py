@@ -23,14 +23,13 @@ LEAST_GAIN = 0.02  # of the held-out loss, for derived ratios to stay
 
 def fit_tuned(sample: Sample, settings: Settings) -> Ensemble:
     sample, seed = sample.normalised(), settings.seed
-    bin_count = 62 if sample.rarer_weight < 1_000 else 250
-    data, features = bin_sample(sample, settings, bin_count)
+    data, features = bin_sample(sample, settings)
     trial = run_trial(sample, data, seed)
 
     # A constrained column stays out of the ratios, where its direction could not be kept.
     free_columns = np.flatnonzero((sample.category_counts == 0) & (data.directions == 0))
     if settings.ratios and (ratios := find_ratios(sample, free_columns, trial, seed)):
-        wider, wider_features = bin_sample(sample, settings, bin_count, ratios)
+        wider, wider_features = bin_sample(sample, settings, ratios)
         second_trial = run_trial(sample, wider, seed)
         if second_trial.loss < (1 - LEAST_GAIN) * trial.loss:
             data, features, trial = wider, wider_features, second_trial

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lendwood.methods.ensemble import logistic
-from lendwood.methods.features import SIGNS, Ratio, derive
+from lendwood.methods.features import SIGNS, Operation, Ratio, derive
 from lendwood.methods.sample import Sample
 from lendwood.methods.tuned.trial import Trial
 from lendwood.runtime import parallel
@@ -33,8 +33,8 @@ def find_ratios(sample: Sample, free_columns: Ints, trial: Trial, seed: int) -> 
         Ratio(op, int(a), int(b)) for op in SIGNS for a, b in zip(first, second, strict=True)
     ]
 
-    def ranked(operation: str) -> Ints:
-        derived = derive(operation, lines[first], lines[second])  # type: ignore[arg-type]
+    def ranked(operation: Operation) -> Ints:
+        derived = derive(operation, lines[first], lines[second])
         return np.argsort(np.fmin(derived, np.inf), axis=1).reshape(len(first), GROUPS, -1)
 
     groups = np.concatenate(parallel.run(ranked, SIGNS))
@@ -56,7 +56,7 @@ def find_ratios(sample: Sample, free_columns: Ints, trial: Trial, seed: int) -> 
 
 
 def _related_pairs(lines: Floats, columns: Ints) -> tuple[Ints, Ints]:
-    """The most rank-correlated pairs: what two such columns do not share is hard for trees to see."""
+    """The most rank-correlated pairs: trees hardly see what two such columns do not share."""
     ranks = np.argsort(np.argsort(np.fmin(lines[columns], np.inf), axis=1), axis=1)
     # Whole numbers, so that the sums are exact in any order.
     centred = np.where(np.isnan(lines[columns]), 0, 2.0 * ranks - (lines.shape[1] - 1))

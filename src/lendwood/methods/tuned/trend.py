@@ -1,5 +1,7 @@
 """The smoothest member: logistic regression on ranks, stored as one step function a column."""
 
+from typing import Any
+
 import numpy as np
 
 from lendwood.methods.logistic import fit_logistic
@@ -55,6 +57,6 @@ class Trend:
                 intercept += values[0]
                 continue
             firsts = np.unique(steps, return_index=True)[1]
-            covers = np.bincount(steps[self._bins[column]], self._weight, len(firsts))
+            covers: Any = np.bincount(steps[self._bins[column]], self._weight, len(firsts))
             trees.append(step_tree(column, (firsts[2:] - 1).tolist(), values[firsts], covers))
         return Member([to_forest(trees, self._data.edges)], intercept)

@@ -96,7 +96,7 @@ def _best_length(style: Style, folds: list[_Fold], loss: "partial[float]") -> tu
         scores = np.concatenate(
             [b.log_odds(f.scored) for b, f in zip(boosters, folds, strict=True)]
         )
-        if (now := loss(scores)) < least * (1 - 2e-4):
+        if (now := loss(scores)) < least * (1 - 2e-4) - 0.05:
             least, best_look, best_scores = now, look, scores
         elif look >= 3 + 1.2 * best_look:
             break

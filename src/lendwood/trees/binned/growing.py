@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lendwood.runtime.arrays import Bytes, Floats, Ints
-from lendwood.runtime.kernels import kernel, step
+from lendwood.runtime.kernels import int64, kernel, step
 from lendwood.trees.binned.nodes import BinnedTree
 
 UNITS = 2.0**29  # the whole weight; a half of a tally has room for eight times as much
@@ -33,7 +33,7 @@ class Rules(NamedTuple):
 def _random(state: Ints) -> float:
     """A number from 0 up to 1, from Knuth's 64-bit linear congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return float(np.int64(state[0] >> np.uint64(11))) * 2.0**-53
+    return float(int64(state[0] >> np.uint64(11))) * 2.0**-53
 
 
 @step
@@ -52,8 +52,8 @@ def _draw_rows(
     scale = UNITS / total
     for i in range(count):
         weight = signed_weight[rows[i]]
-        tallies[i] = np.int64(max(abs(weight), floor) * scale) << (32 * (weight > 0))
-    return np.int64(count)
+        tallies[i] = int64(max(abs(weight), floor) * scale) << (32 * (weight > 0))
+    return int64(count)
 
 
 @step
@@ -145,7 +145,7 @@ def _partition(line: Bytes, node: Any, rows: Ints, tallies: Ints, spare: Any) ->
         rights += right
     for i in range(rights):
         rows[lefts + i], tallies[lefts + i] = spare_rows[i], spare_tallies[i]
-    return np.int64(lefts)
+    return int64(lefts)
 
 
 @step
@@ -174,7 +174,7 @@ def _split_nodes(
     _fill_histograms(bins, rows[:count], tallies[:count], histograms[0])
     tree[0].left, tree[0].value, bounds[0, 0], bounds[0, 1] = 0, 0.0, -math.inf, math.inf
     frames[0, PLACE], frames[0, START], frames[0, END], frames[0, DEPTH] = 0, 0, count, 1
-    size, top = np.int64(1), 0
+    size, top = int64(1), 0
     while top >= 0:
         place, start, end = frames[top, PLACE], frames[top, START], frames[top, END]
         parent, node = histograms[top], tree[place]

@@ -7,7 +7,7 @@ down, but it is byte arithmetic without branches, which a processor does 32 or 6
 import numpy as np
 
 from lendwood.runtime.arrays import Bytes, Floats, Ints
-from lendwood.runtime.kernels import kernel, step
+from lendwood.runtime.kernels import int64, kernel, step
 from lendwood.trees.binned.nodes import BinnedTree
 
 BLOCK = 2048  # rows whose bins stay in the nearest cache
@@ -43,7 +43,7 @@ def add_outputs(
     for run in range(len(sums)):
         total = sums[run]
         for t in range(run_starts[run], run_starts[run + 1]):
-            _route_block(nodes[starts[t] : starts[t + 1]], bins, np.int64(0), leaves)
+            _route_block(nodes[starts[t] : starts[t + 1]], bins, int64(0), leaves)
             outputs = value[starts[t] :]
             for row in range(len(leaves)):
                 total[row] += outputs[leaves[row]]

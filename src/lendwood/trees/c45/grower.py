@@ -1,6 +1,7 @@
 """C4.5 trees on one set of columns, for one set of weights after another."""
 
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class C45Grower:
         self._data, self._columns, self._in_mean = data, columns.astype(np.int64), in_mean
         self._min_leaf_weight = float(min_leaf_weight)
         self._finishing = (limits, bool(prune), bool(subtree_raising), float(epsilon))
-        self._fixed_arrays = (
+        self._fixed_arrays: tuple[Any, ...] = (
             np.empty(rows, np.uint8),
             np.empty(2 * categories.max()),
             np.empty((len(columns), growing.CANDIDATE_FIELDS)),

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.runtime.kernels import kernel, step
+from lendwood.runtime.kernels import int64, kernel, step
 from lendwood.trees.c45.nodes import NO_ROOM, TOLERANCE
 
 LEAST_GAP = 1e-5  # J48 never cuts between closer values
@@ -68,7 +68,7 @@ def _rough_entropy(risky: Any, non_risky: Any) -> Any:
 @step
 def _rough_scan(
     xs: Floats, risky: Floats, non_risky: Floats, totals: Any, shares: Any, rough: Ints
-) -> tuple[int, int]:
+) -> tuple[int, Any]:
     """Fill `rough` with each cut's entropy. Return the number of cuts and the least entropy."""
     all_risky, all_non_risky, total = totals
     scale = 1 / total
@@ -107,7 +107,7 @@ def _record_cut(
     before = _entropy(all_risky, all_non_risky)
     margin = 2 * error + 4 * TOLERANCE
     while True:
-        limit = np.int32(min(least + margin / ROUGH_UNIT, NO_CUT - 1))
+        limit = np.int32(min(least + margin / ROUGH_UNIT, 2.0**31 - 2))
         first, last = np.int32(len(risky)), np.int32(0)
         for i in range(len(risky)):
             first = min(first, np.int32(i) if rough[i] <= limit else NO_CUT)
@@ -154,7 +154,7 @@ def _numeric_candidate(
         side = 25.0
     if 2 * side - count > TOLERANCE:
         return
-    low, high = np.int64(0), count - 1
+    low, high = int64(0), count - 1
     while low < high and side - (risky[low] + non_risky[low]) >= TOLERANCE:
         low += 1
     while low < high and side - (known - risky[high - 1] - non_risky[high - 1]) >= TOLERANCE:
@@ -279,7 +279,7 @@ def _divide_line(line: Ints, start: int, count: int, other: int, sides: Ints) ->
         line[kept] = line[copied] = row
         kept += side & np.uint64(1)
         copied += side >> np.uint64(1)
-    return np.int64(kept) - start, np.int64(copied) - other
+    return int64(kept) - start, int64(copied) - other
 
 
 @step
@@ -368,7 +368,7 @@ def grow(
         lists[-1, row], weights[row] = row, signed_weight[row]
     tasks[0, PARENT], tasks[0, FIRST_BRANCH], tasks[0, END_BRANCH] = -1, 0, 1
     tasks[0, START], tasks[0, -1], nodes[0].share = 0, row_count, 1.0
-    size, top = np.int64(1), np.int64(0)
+    size, top = int64(1), int64(0)
 
     while top >= 0:
         task = tasks[top]
@@ -380,7 +380,7 @@ def grow(
             top += 1
             continue
 
-        place = column = np.int64(0)
+        place = column = int64(0)
         if task[PARENT] >= 0:
             place = nodes[task[PARENT]].first_child + task[FIRST_BRANCH]
             column = nodes[task[PARENT]].column

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.runtime.kernels import kernel, step
+from lendwood.runtime.kernels import boolean, int64, kernel, step
 from lendwood.trees.c45.nodes import NO_ROOM, TOLERANCE
 from lendwood.trees.forest import LEAF
 
@@ -165,7 +165,7 @@ def _raised_errors(
             errors += child.errors
         elif child.child_count == 0:
             errors += _estimate(child.sent_risky, child.sent_non_risky, limits)
-        elif _push(nodes, values, stack, top, branch, child.sent_share, np.bool_(False)):
+        elif _push(nodes, values, stack, top, branch, child.sent_share, boolean(False)):
             top += 1
         else:
             return math.nan
@@ -175,13 +175,13 @@ def _raised_errors(
 @step
 def _prune(nodes: Any, values: Floats, stack: Any, limits: Any, raising: bool) -> bool:
     """Prune from the leaves up, starting from the root's frame. False if the stack is full."""
-    frames, top = stack[2], np.int64(0)
+    frames, top = stack[2], int64(0)
     while top >= 0:
         frame = frames[top]
         node, children = nodes[frame[PLACE]], nodes[_children(nodes[frame[PLACE]])]
         branch = frame[NEXT_BRANCH]
         if branch == 0:  # after a raise, other rows arrive than those that grew the node
-            node.whole = _send(nodes, values, stack, frame, np.bool_(False))
+            node.whole = _send(nodes, values, stack, frame, boolean(False))
             for b in range(len(children)):
                 child = children[b]
                 child.share, child.whole = child.sent_share, 1
@@ -191,12 +191,12 @@ def _prune(nodes: Any, values: Floats, stack: Any, limits: Any, raising: bool) -
             frame[NEXT_BRANCH] += 1
             child = children[branch]
             if child.child_count:
-                if not _push(nodes, values, stack, top, branch, child.share, np.bool_(False)):
+                if not _push(nodes, values, stack, top, branch, child.share, boolean(False)):
                     return False
                 top += 1
             continue
 
-        as_tree, heaviest, most = 0.0, np.int64(0), 0.0
+        as_tree, heaviest, most = 0.0, int64(0), 0.0
         for b in range(len(children)):
             as_tree += children[b].errors
             node.whole &= children[b].whole

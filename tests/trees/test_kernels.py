@@ -1,0 +1,150 @@
+"""Each kernel against a slow and obvious version."""
+
+import math
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lendwood.methods.catalogue import fit
+from lendwood.methods.settings import Settings
+from lendwood.trees.binned.bins import assign_bins, edge_table, find_cuts
+from lendwood.trees.binned.grower import BinnedColumns, BinnedGrower
+from lendwood.trees.binned.growing import Rules
+from lendwood.trees.c45 import growing
+from lendwood.trees.contributions import Explainer
+from lendwood.trees.forest import LEAF
+from lendwood.trees.predictor import Predictor
+from tests.methods.samples import mixed_sample
+
+
+def output(forest, node, row, known):
+    """A tree's expected output when only the columns in `known` are revealed."""
+    column, children = forest.column[node], forest.children(node)
+    if column == LEAF:
+        return forest.value[node]
+    if column not in known:
+        shares = forest.cover[children] / forest.cover[children].sum()
+    elif math.isnan(row[column]):
+        shares = forest.share[children]
+    else:
+        threshold = forest.threshold[node]
+        branch = row[column] if math.isnan(threshold) else row[column] > threshold
+        shares = np.arange(len(children)) == branch
+    return sum(
+        s * output(forest, c, row, known) for s, c in zip(shares, children, strict=True) if s
+    )
+
+
+def total(forest, row, known):
+    return sum(output(forest, root, row, known) for root in forest.starts[:-1])
+
+
+@pytest.fixture(scope="module", params=["rs", "tuned-rs-rab", "scorecard"])
+def fitted(request):
+    sample = mixed_sample()
+    model = fit(sample, Settings(request.param, members=3, ratios=False))
+    return model.forest, model.features.transform(sample.values)
+
+
+def test_prediction_on_thresholds_and_their_neighbours(fitted):
+    forest, values = fitted
+    rng, values = np.random.default_rng(0), values.copy()
+    tests = np.flatnonzero((forest.column != LEAF) & (np.abs(forest.threshold) < 1e300))
+    for row, node in enumerate(rng.choice(tests, 30)):
+        cut = forest.threshold[node]
+        values[row, forest.column[node]] = np.nextafter(cut, cut + row % 3 - 1)
+    predictor = Predictor(forest, np.array([0, len(forest)], np.int32), 0.0)
+    expected = [total(forest, row, range(5)) for row in values[:30]]
+    np.testing.assert_allclose(predictor.sums(values[:30])[:, 0], expected, atol=1e-12)
+    np.testing.assert_array_equal(predictor.sums(values)[:30], predictor.sums(values[:30]))
+
+
+def test_contributions_are_shapley_values(fitted):
+    forest, values = fitted
+    forest, rows = replace(forest, starts=forest.starts[:9]), values[:12]
+    assert np.isnan(rows).any()
+    explainer = Explainer(forest)
+    for row, parts in zip(rows, explainer.contributions(rows), strict=True):
+        subsets = [frozenset(s) for size in range(6) for s in combinations(range(5), size)]
+        worth = {known: total(forest, row, known) for known in subsets}
+        expected = [
+            sum(
+                (worth[s | {j}] - worth[s]) / (5 * math.comb(4, len(s)))
+                for s in subsets
+                if j not in s
+            )
+            for j in range(5)
+        ]
+        np.testing.assert_allclose(parts, expected, atol=1e-9)
+        assert explainer.base == pytest.approx(worth[frozenset()])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_binned_split_is_the_best_of_all(seed):
+    rng = np.random.default_rng(seed)
+    lines = np.round(rng.normal(size=(4, 300)), 1)
+    lines[rng.random(lines.shape) < 0.2] = np.nan
+    signed = rng.uniform(0.5, 2, 300) * np.where(
+        np.nan_to_num(lines[0]) > rng.logistic(size=300), 1, -1
+    )
+    edges = edge_table([find_cuts(line, np.ones(300), 20) for line in lines])
+    bins = np.empty(lines.shape, np.uint8)
+    assign_bins(lines, edges, bins, 0)
+    for line, line_edges, found in zip(lines, edges, bins, strict=True):
+        np.testing.assert_array_equal(found, np.searchsorted(line_edges, line) * ~np.isnan(line))
+
+    data = BinnedColumns(bins, edges, np.zeros(4, np.int64), np.zeros(4, np.int64))
+    grower = BinnedGrower(data, 4, Rules(1, False, 1.0, 0.01, 0.0, 1e6), seed)
+    _, leaves, outputs = grower.grow(np.arange(4), signed, np.abs(signed).sum())
+    share = signed / np.abs(signed).sum()
+
+    def purity(left):
+        return sum(
+            share[side].sum() ** 2 / (np.abs(share[side]).sum() + 0.02) for side in (left, ~left)
+        )
+
+    lefts = [
+        np.where(b == 0, blank, b <= cut)
+        for b in bins
+        for cut in range(25)
+        for blank in (True, False)
+    ]
+    assert purity(leaves == 1) == pytest.approx(max(map(purity, lefts)), rel=1e-4)
+    risky, others = (
+        share[(leaves == 1) & (share > 0)].sum(),
+        -share[(leaves == 1) & (share < 0)].sum(),
+    )
+    assert outputs[1] == pytest.approx(math.log((risky + 0.01) / (others + 0.01)), abs=1e-4)
+
+
+def test_the_rough_entropy_is_as_close_as_the_exact_scan_assumes():
+    for share in np.concatenate([np.geomspace(1e-12, 0.5, 300), np.linspace(0.01, 0.99, 700)]):
+        exact = -share * math.log2(share) - (1 - share) * math.log2(1 - share)
+        rough = growing._rough_entropy.py_func(np.float32(share), np.float32(1 - share))
+        assert abs(rough - exact) < 3e-6
+
+
+def test_kernels_stay_within_their_arrays(tmp_path):
+    """Compiled code checks no bounds, so run every method once with checks, from an empty cache."""
+    script = """
+from lendwood.methods.catalogue import METHODS, fit
+from lendwood.methods.settings import Settings
+from tests.methods.samples import mixed_sample
+for rows, blank_share in ((12, 0.0), (700, 0.6), (3000, 0.1)):
+    sample = mixed_sample(rows=rows, blank_share=blank_share)
+    for method in METHODS:
+        model = fit(sample, Settings(method, members=2))
+        model.log_odds(sample.values), model.contributions(sample.values[:70])
+"""
+    settings = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    root = Path(__file__).parents[2]
+    run = subprocess.run(
+        [sys.executable, "-c", script], env=settings, cwd=root, capture_output=True
+    )
+    assert run.returncode == 0, run.stderr.decode()
