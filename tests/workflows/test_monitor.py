@@ -48,6 +48,10 @@ def test_outcomes_add_the_back_tests(model):
     assert "auc_fell" in codes(lendwood.monitor(model, shuffled))
 
 
+def test_back_tests_on_the_training_rows_are_named_as_such(model):
+    assert codes(lendwood.monitor(model, firms(2000))) == {"training_data"}
+
+
 def test_outcomes_may_be_partly_known_or_all_alike(model):
     data = firms(200, seed=2).with_columns(pl.when(pl.int_range(200) < 30).then(0).alias("risky"))
     result = lendwood.monitor(model, data)

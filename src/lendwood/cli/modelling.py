@@ -38,13 +38,16 @@ Scheduler = Annotated[
     str | None, option("--scheduler", "ADDRESS", "Run on the Dask cluster at this address.")
 ]
 
-_MARKS = {"alarm": "ALARM", "warning": "Warning", "note": "Note", "good": "Note"}
+_MARKS = {
+    "en": {"verdict": "Verdict: ", "alarm": "ALARM: ", "warning": "Warning: ", "note": "Note: "},
+    "zh": {"verdict": "结论：", "alarm": "警报：", "warning": "提示：", "note": "说明："},
+}
 
 
 def say_conclusions(verdict: "Finding", findings: Iterable["Finding"], lang: str) -> None:
-    say(f"\nVerdict: {verdict.text(lang)}")
+    say("\n" + _MARKS[lang]["verdict"] + verdict.text(lang))
     for found in findings:
-        say(f"{_MARKS[found.level]}: {found.text(lang)}")
+        say(_MARKS[lang][found.level] + found.text(lang))
 
 
 def say_performance(rows: Iterable[tuple[str, "Performance"]]) -> None:

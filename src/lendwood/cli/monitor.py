@@ -49,6 +49,7 @@ def monitor(
     The exit status is 3 if there is an alarm, and 0 if not.
     """
     arguments = {name: value for name, value in locals().items() if name != "json"}
+    from lendwood.model.credit_model import load
     from lendwood.workflows import monitor as workflow
 
     with working():
@@ -61,7 +62,7 @@ def monitor(
             modelling.say_backtest(result.outcomes.backtest)
             if result.outcomes.performance:
                 modelling.say_performance([("Outcomes", result.outcomes.performance)])
-        modelling.say_conclusions(result.verdict, result.findings, lang or "en")
+        modelling.say_conclusions(result.verdict, result.findings, lang or load(model).lang)
     if report:
         note(f"Wrote {report}.")
     if result.verdict.level == "alarm":

@@ -127,4 +127,8 @@ def _say_drivers(result: "TrainingResult") -> None:
             rows = [[label(item.name), f"{item.share:.1%}"] for item in listed[:_LISTED]]
             say_table([title, "Importance"], rows)
     if result.method == "scorecard":
-        say(f"\nPoints (more is safer; the PD comes from their sum)\n{result.points}")
+        say(f"\nA firm's score is {result.points.base:.1f} plus its points. More is safer.")
+        rows = [
+            [row.column, row.bin or "missing", f"{row.points:.1f}"] for row in result.points.rows
+        ]
+        say_table(["Column", "Bin", "Points"], rows, text_columns=2)

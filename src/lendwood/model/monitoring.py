@@ -8,7 +8,7 @@ import numpy as np
 from lendwood.model.baseline import Baseline, Distribution
 from lendwood.model.credit_model import CreditModel
 from lendwood.model.results import Monitoring, Outcomes
-from lendwood.model.summary import summarise, versions
+from lendwood.model.summary import summarise, values_hash, versions
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.schema.dataset import Dataset
 from lendwood.validation import backtests, discrimination
@@ -47,8 +47,11 @@ def monitor_book(model: CreditModel, book: Book, correlation: float) -> Monitori
     found = _drift_findings(score, columns, crowding, book)
     outcomes = None
     if book.known.any():
-        outcomes, failed = _outcomes(model, scores[book.known], truth.take(book.known), correlation)
-        found += failed
+        seen = truth.take(book.known)
+        outcomes, failed = _outcomes(model, scores[book.known], seen, correlation)
+        content = values_hash(dataset.values[book.known], seen.risky, seen.weight)
+        is_training_data = content == model.provenance.get("values_sha256")
+        found += [finding("training_data")] if is_training_data else failed
     timeline, firms = Timeline.of(dataset.periods), dataset.firms
     return Monitoring(
         model_id=model.id,

@@ -11,6 +11,7 @@ import polars as pl
 from lendwood import __version__
 from lendwood.methods.catalogue import DEFAULT_METHOD, METHODS, PAPER_METHODS
 from lendwood.model.results import ColumnSummary, DataSummary
+from lendwood.runtime.arrays import Bools, Floats
 from lendwood.schema.dataset import Dataset
 from lendwood.validation.truth import count_firms
 
@@ -20,13 +21,10 @@ _READING = ("format", "sheet", "encoding", "separator", "decimal", "header_row")
 def summarise(dataset: Dataset) -> DataSummary:
     table, schema = dataset.table, dataset.schema
     missing = np.isnan(dataset.values)
-    digest = hashlib.sha256(dataset.risky.tobytes() + dataset.weight.tobytes())
-    for column, blank in zip(dataset.values.T, missing.T, strict=True):
-        digest.update(np.where(blank, np.nan, column + 0.0).data)  # one NaN, and one zero
     return DataSummary(
         name=Path(table.name).name,
         file_sha256=None if table.format == "data frame" else _file_hash(Path(table.name)),
-        values_sha256=digest.hexdigest(),
+        values_sha256=values_hash(dataset.values, dataset.risky, dataset.weight),
         reading={key: str(fact) for key in _READING if (fact := getattr(table, key))},
         rows=len(dataset),
         risky_rows=int(dataset.risky.sum()),
@@ -43,6 +41,13 @@ def summarise(dataset: Dataset) -> DataSummary:
         ),
         left_out=dataset.left_out,
     )
+
+
+def values_hash(values: Floats, risky: Bools, weight: Floats) -> str:
+    digest = hashlib.sha256(risky.tobytes() + weight.tobytes())
+    for column in values.T:
+        digest.update(np.where(np.isnan(column), np.nan, column + 0.0).data)  # one NaN, one zero
+    return digest.hexdigest()
 
 
 def settings_of(name: str) -> list[str]:

@@ -208,6 +208,12 @@ _SENTENCES = {
         "The AUC on grades has fallen from {then:.3f} to {now:.3f} (p = {p:.2g}).",
         "按等级计算的 AUC 由 {then:.3f} 降至 {now:.3f}（p = {p:.2g}）。",
     ),
+    "training_data": (
+        "warning",
+        "These are the rows that the model was trained on, so the back-tests flatter it and "
+        "prove nothing.",
+        "这些记录正是模型的训练样本，回测结果偏乐观，不能作为验证依据。",
+    ),
     "one_outcome": (
         "note",
         "All {rows} known outcomes are alike, so the ranking cannot be tested.",
