@@ -15,7 +15,7 @@ from lendwood.trees.binned.nodes import BinnedTree, to_forest
 # In rows of the rarer class:
 EPSILON, MIN_LEAF = 5.0, 3.0
 ROWS_PER_RARE_ROW = 10  # a tree learns from a sample of about this size,
-FEWEST_ROWS, MOST_ROWS = 1_000, 50_000  # within these limits
+FEWEST_ROWS, MOST_ROWS = 1_000, 250_000  # within these limits
 ROWS_FOR_COVER = 20_000
 MOST_COLUMNS = 48
 

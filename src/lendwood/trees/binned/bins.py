@@ -51,10 +51,11 @@ def assign_bins(lines: Floats, edges: Floats, bins: Bytes, start: int) -> None:
         x, line, found = lines[column], edges[column], bins[column, start:]
         for row in range(len(x)):
             found[row] = 0
-        # One step of every row's binary search at a time: no step waits for the one before.
-        stride = len(line) // 2
-        while stride:
-            ahead = line[stride - 1 :]
+        # A binary search finds one bit of the bin at a time. Doing so for all rows at once, no
+        # step waits for the one before, and no branch is taken.
+        span = len(line)
+        while span > 1:
+            middles = line[span // 2 - 1 :: span]
             for row in range(len(x)):
-                found[row] += stride * (x[row] > ahead[found[row]])
-            stride //= 2
+                found[row] = 2 * found[row] + (x[row] > middles[found[row]])
+            span //= 2

@@ -84,6 +84,7 @@ class C45Grower:
         )
         self._stack = (
             np.empty(16 * room, np.uint32),
-            np.empty(16 * room),
+            np.empty((16 * room, 2)),
             np.empty((4 * depth, pruning.FRAME_FIELDS), np.int64),
+            np.empty(self._data.values.shape[1], np.int32),
         )

@@ -13,7 +13,7 @@ NODE = np.dtype(
         ("column", np.int32),
         ("first_child", np.int32),
         ("child_count", np.int32),  # 0 at a leaf
-        ("whole", np.int32),  # 1 if no row is divided among branches here or below
+        ("opened_at", np.int32),  # how many nodes pruning had opened when it last opened this
         ("threshold", np.float64),  # NaN for a category test
         ("share", np.float64),
         ("risky", np.float64),

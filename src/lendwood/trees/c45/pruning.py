@@ -1,7 +1,8 @@
 """Collapsing, error-based pruning and subtree raising, and the finished tree's flat arrays.
 
-Rows travel down on a stack: `rows` and `weights` hold each open node's rows one after another,
-and a frame says which node they belong to and which of its branches comes next.
+Rows travel down on a stack: each open node's rows lie one after another, and a frame says which
+node they belong to and which of its branches comes next. A row travels with two weights: the one
+that it brings, and the one that the nodes on its way already hold for it.
 """
 
 import math
@@ -15,6 +16,7 @@ from lendwood.trees.c45.nodes import NO_ROOM, TOLERANCE
 from lendwood.trees.forest import LEAF
 
 PLACE, START, END, NEXT_BRANCH, FRAME_FIELDS = range(5)
+BROUGHT, HELD = range(2)
 SLACK = 0.1  # a simpler tree wins even with this many more estimated errors
 
 
@@ -61,10 +63,11 @@ def _collapse(nodes: Any) -> None:
 
 
 @step
-def _send(nodes: Any, values: Floats, stack: Any, frame: Ints, on_top: bool) -> bool:
-    """Work out the children's `sent_` fields from the frame's rows. True if no value is missing.
+def _send(nodes: Any, values: Floats, stack: Any, frame: Ints, on_top: bool) -> None:
+    """Work out the children's `sent_` fields from the frame's rows.
 
-    With `on_top`, the rows join those that the children hold.
+    With `on_top`, the rows that the children hold count too; those of them that lack the tested
+    value must all be in the frame.
     """
     rows, weights = stack[0][frame[START] : frame[END]], stack[1][frame[START] :]
     test, children = nodes[frame[PLACE]], nodes[_children(nodes[frame[PLACE]])]
@@ -72,15 +75,18 @@ def _send(nodes: Any, values: Floats, stack: Any, frame: Ints, on_top: bool) -> 
     for branch in range(len(children)):
         children[branch].sent_risky = children[branch].risky * on_top
         children[branch].sent_non_risky = children[branch].non_risky * on_top
-    missing_risky = missing_non_risky = 0.0
+    missing_risky = missing_non_risky = held_risky = held_non_risky = 0.0
     left_risky = left_non_risky = right_risky = right_non_risky = 0.0
     for i in range(len(rows)):
-        value = x[rows[i]]
-        risky = weights[i] if weights[i] > 0 else 0.0
-        non_risky = risky - weights[i]
+        value, brought, held = x[rows[i]], weights[i, BROUGHT], weights[i, HELD]
+        brought_risky, risky_held = brought if brought > 0 else 0.0, held if held > 0 else 0.0
+        risky = brought_risky - risky_held
+        non_risky = risky - (brought - held)
         if math.isnan(value):
-            missing_risky += risky
-            missing_non_risky += non_risky
+            missing_risky += brought_risky
+            missing_non_risky += brought_risky - brought
+            held_risky += risky_held
+            held_non_risky += risky_held - held
         elif math.isnan(threshold):
             children[int(value)].sent_risky += risky
             children[int(value)].sent_non_risky += non_risky
@@ -97,121 +103,163 @@ def _send(nodes: Any, values: Floats, stack: Any, frame: Ints, on_top: bool) -> 
 
     known = 0.0
     for branch in range(len(children)):
-        known += children[branch].sent_risky + children[branch].sent_non_risky
+        child = children[branch]
+        child.sent_risky -= _passed(child.share) * held_risky
+        child.sent_non_risky -= _passed(child.share) * held_non_risky
+        known += child.sent_risky + child.sent_non_risky
     for branch in range(len(children)):
         child = children[branch]
         share = (child.sent_risky + child.sent_non_risky) / known
         child.sent_share = share if known >= TOLERANCE else 1 / len(children)
-        if child.sent_share > TOLERANCE:
-            child.sent_risky += child.sent_share * missing_risky
-            child.sent_non_risky += child.sent_share * missing_non_risky
-    return missing_risky + missing_non_risky == 0
+        child.sent_risky += _passed(child.sent_share) * missing_risky
+        child.sent_non_risky += _passed(child.sent_share) * missing_non_risky
 
 
 @step
-def _push(
-    nodes: Any, values: Floats, stack: Any, top: int, branch: int, share: float, others: bool
-) -> bool:
-    """Open a frame for one child with its rows or, with `others`, all the weight that it lacks."""
-    rows, weights, frames = stack
-    place, start, end = frames[top, PLACE], frames[top, START], frames[top, END]
-    if 2 * end - start >= len(rows) or top + 1 >= len(frames):
+def _passed(share: float) -> float:
+    return share if share > TOLERANCE else 0.0
+
+
+@step
+def _open_frame(stack: Any, top: int, place: int) -> bool:
+    """Start an empty frame above `top`. False if the stack might overflow."""
+    frames = stack[2]
+    if 2 * frames[top, END] - frames[top, START] >= len(stack[0]) or top + 1 >= len(frames):
         return False
-    x, threshold = values[nodes[place].column], nodes[place].threshold
-    share = share if share > TOLERANCE else 0.0
-    share = 1 - share if others else share
-    out = np.uint64(end)
-    for i in range(np.uint64(start), np.uint64(end)):
-        value = x[rows[i]]
-        taken = value if math.isnan(threshold) else 1.0 * (value - threshold >= TOLERANCE)
-        missing = math.isnan(value)
-        rows[out], weights[out] = rows[i], weights[i] * (share if missing else 1.0)
-        out += np.uint64(share > 0 if missing else (taken == branch) != others)
-    frame = frames[top + 1]
-    frame[PLACE], frame[NEXT_BRANCH] = nodes[place].first_child + branch, 0
-    frame[START], frame[END] = end, out
+    frames[top + 1, PLACE], frames[top + 1, NEXT_BRANCH] = place, 0
+    frames[top + 1, START] = frames[top + 1, END] = frames[top, END]
     return True
 
 
 @step
-def _raised_errors(
-    nodes: Any, values: Floats, stack: Any, bottom: int, branch: int, limits: Any, enough: float
-) -> float:
-    """The estimate if all rows of the frame `bottom` went through one branch's subtree.
+def _pass_down(nodes: Any, values: Floats, stack: Any, top: int, share: float) -> None:
+    """Fill the frame above `top`, which is a child's, with the rows that go there."""
+    rows, weights, frames, _ = stack
+    test, child = nodes[frames[top, PLACE]], frames[top + 1, PLACE]
+    x, threshold, branch = values[test.column], test.threshold, float(child - test.first_child)
+    share, held_share = _passed(share), _passed(nodes[child].share)
+    out = np.uint64(frames[top, END])
+    for i in range(np.uint64(frames[top, START]), out):
+        value = x[rows[i]]
+        taken = value if math.isnan(threshold) else 1.0 * (value - threshold >= TOLERANCE)
+        missing = math.isnan(value)
+        rows[out] = rows[i]
+        weights[out, BROUGHT] = weights[i, BROUGHT] * (share if missing else 1.0)
+        weights[out, HELD] = weights[i, HELD] * (held_share if missing else 1.0)
+        out += np.uint64(share + held_share > 0 if missing else taken == branch)
+    frames[top + 1, END] = out
 
-    It may stop early at any figure above `enough`. NaN means that the stack is full.
+
+@step
+def _pass_raised(nodes: Any, values: Floats, stack: Any, top: int) -> None:
+    """Fill the frame above `top` with the rows that a raise of its child would add or move.
+
+    A row that the child holds whole, and that no test below it divides, stays where it is.
     """
-    frames = stack[2]
-    raised = nodes[_children(nodes[frames[bottom, PLACE]])][branch]
-    # If the subtree divides none of its own rows, they stay put, and only the rest need travel.
-    on_top = raised.whole == 1
-    top = bottom + 1
-    if not _push(nodes, values, stack, bottom, branch, raised.share, on_top):
+    rows, weights, frames, divided_at = stack
+    test, child = nodes[frames[top, PLACE]], frames[top + 1, PLACE]
+    x, threshold, branch = values[test.column], test.threshold, float(child - test.first_child)
+    share, opened_at = _passed(nodes[child].share), nodes[child].opened_at
+    out = np.uint64(frames[top, END])
+    for i in range(np.uint64(frames[top, START]), out):
+        value = x[rows[i]]
+        taken = value if math.isnan(threshold) else 1.0 * (value - threshold >= TOLERANCE)
+        held = share if math.isnan(value) else 1.0 * (taken == branch)
+        rows[out] = rows[i]
+        weights[out, BROUGHT], weights[out, HELD] = weights[i, BROUGHT], weights[i, BROUGHT] * held
+        out += np.uint64((held < 1) | (divided_at[rows[i]] >= opened_at))
+    frames[top + 1, END] = out
+
+
+@step
+def _raised_errors(
+    nodes: Any, values: Floats, stack: Any, bottom: int, raised: int, limits: Any
+) -> float:
+    """The estimate if all rows of the frame `bottom` went through the subtree of its child `raised`.
+
+    NaN means that the stack is full.
+    """
+    frames, top, errors = stack[2], bottom + 1, 0.0
+    if not _open_frame(stack, bottom, raised):
         return math.nan
-    if not on_top:
-        frames[top, START], frames[top, END] = frames[bottom, START], frames[bottom, END]
-    errors = 0.0
-    while top > bottom and errors <= enough:
+    _pass_raised(nodes, values, stack, bottom)
+    while top > bottom:
         frame = frames[top]
-        children, branch = nodes[_children(nodes[frame[PLACE]])], frame[NEXT_BRANCH]
-        if branch == 0:
-            _send(nodes, values, stack, frame, on_top)
-        if branch == len(children):
+        node, branch = nodes[frame[PLACE]], frame[NEXT_BRANCH]
+        if frame[START] == frame[END]:  # nothing changes here
+            errors += node.errors
+            branch = node.child_count
+        elif branch == 0:
+            _send(nodes, values, stack, frame, boolean(True))
+        if branch == node.child_count:
             top -= 1
             continue
         frame[NEXT_BRANCH] += 1
-        child = children[branch]
-        if on_top and child.sent_risky == child.risky and child.sent_non_risky == child.non_risky:
-            errors += child.errors
-        elif child.child_count == 0:
-            errors += _estimate(child.sent_risky, child.sent_non_risky, limits)
-        elif _push(nodes, values, stack, top, branch, child.sent_share, boolean(False)):
+        child = nodes[node.first_child + branch]
+        if child.child_count:
+            if not _open_frame(stack, top, node.first_child + branch):
+                return math.nan
+            _pass_down(nodes, values, stack, top, child.sent_share)
             top += 1
+        elif child.sent_risky == child.risky and child.sent_non_risky == child.non_risky:
+            errors += child.errors
         else:
-            return math.nan
+            errors += _estimate(child.sent_risky, child.sent_non_risky, limits)
     return errors
+
+
+@step
+def _settle(nodes: Any, values: Floats, stack: Any, frame: Ints, limits: Any, time: int) -> None:
+    """Renew a node's children from its rows, which after a raise are not those that grew it."""
+    rows, divided_at, node = stack[0][frame[START] : frame[END]], stack[3], nodes[frame[PLACE]]
+    _send(nodes, values, stack, frame, boolean(False))
+    for place in range(node.first_child, node.first_child + node.child_count):
+        child = nodes[place]
+        child.share, child.risky, child.non_risky = (
+            child.sent_share,
+            child.sent_risky,
+            child.sent_non_risky,
+        )
+        child.errors = _estimate(child.risky, child.non_risky, limits)
+    node.opened_at, x = time, values[node.column]
+    for i in range(len(rows)):
+        if math.isnan(x[rows[i]]):
+            divided_at[rows[i]] = time
 
 
 @step
 def _prune(nodes: Any, values: Floats, stack: Any, limits: Any, raising: bool) -> bool:
     """Prune from the leaves up, starting from the root's frame. False if the stack is full."""
-    frames, top = stack[2], int64(0)
+    frames, top, time = stack[2], int64(0), int64(0)
     while top >= 0:
         frame = frames[top]
-        node, children = nodes[frame[PLACE]], nodes[_children(nodes[frame[PLACE]])]
-        branch = frame[NEXT_BRANCH]
-        if branch == 0:  # after a raise, other rows arrive than those that grew the node
-            node.whole = _send(nodes, values, stack, frame, boolean(False))
-            for b in range(len(children)):
-                child = children[b]
-                child.share, child.whole = child.sent_share, 1
-                child.risky, child.non_risky = child.sent_risky, child.sent_non_risky
-                child.errors = _estimate(child.risky, child.non_risky, limits)
-        if branch < len(children):
+        node, branch = nodes[frame[PLACE]], frame[NEXT_BRANCH]
+        if branch == 0:
+            time += 1
+            _settle(nodes, values, stack, frame, limits, time)
+        if branch < node.child_count:
             frame[NEXT_BRANCH] += 1
-            child = children[branch]
+            child = nodes[node.first_child + branch]
             if child.child_count:
-                if not _push(nodes, values, stack, top, branch, child.share, boolean(False)):
+                if not _open_frame(stack, top, node.first_child + branch):
                     return False
+                _pass_down(nodes, values, stack, top, child.share)
                 top += 1
             continue
 
         as_tree, heaviest, most = 0.0, int64(0), 0.0
-        for b in range(len(children)):
-            as_tree += children[b].errors
-            node.whole &= children[b].whole
-            if most - (children[b].risky + children[b].non_risky) < TOLERANCE:
-                heaviest, most = b, children[b].risky + children[b].non_risky
-        as_leaf = _estimate(node.risky, node.non_risky, limits)
-        raised = children[heaviest]
+        for place in range(node.first_child, node.first_child + node.child_count):
+            as_tree += nodes[place].errors
+            if most - (nodes[place].risky + nodes[place].non_risky) < TOLERANCE:
+                heaviest, most = place, nodes[place].risky + nodes[place].non_risky
+        as_leaf, raised = _estimate(node.risky, node.non_risky, limits), nodes[heaviest]
         as_raised = math.inf  # raising a leaf is the same as pruning to one
         if raising and raised.child_count:
-            enough = as_tree + SLACK + TOLERANCE
-            as_raised = _raised_errors(nodes, values, stack, top, heaviest, limits, enough)
+            as_raised = _raised_errors(nodes, values, stack, top, heaviest, limits)
             if math.isnan(as_raised):
                 return False
         if as_leaf - (min(as_tree, as_raised) + SLACK) < TOLERANCE:
-            node.child_count, node.whole, node.errors = 0, 1, as_leaf
+            node.child_count, node.errors = 0, as_leaf
         elif as_raised - (as_tree + SLACK) < TOLERANCE:
             node.column, node.threshold = raised.column, raised.threshold
             node.first_child, node.child_count = raised.first_child, raised.child_count
@@ -278,9 +326,10 @@ def finish(
     """
     _collapse(nodes)
     if prune and nodes[0].child_count:
-        rows, weights, frames = stack
+        rows, weights, frames, divided_at = stack
         for row in range(len(signed_weight)):
-            rows[row], weights[row] = row, signed_weight[row]
+            rows[row], divided_at[row] = row, 0
+            weights[row, BROUGHT], weights[row, HELD] = signed_weight[row], 0.0
         frames[0, PLACE] = frames[0, START] = frames[0, NEXT_BRANCH] = 0
         frames[0, END] = len(signed_weight)
         if not _prune(nodes, values, stack, limits, raising):
