@@ -1,7 +1,7 @@
 """The one decorator for compiled code.
 
 Numba's cache does not notice an edit to a callee in another file, so a kernel calls only kernels
-of its own file. Kernels check no bounds and use no recursion, `fastmath` or `prange`.
+of its own file. Kernels check no bounds and use no recursion or `prange`.
 """
 
 from collections.abc import Callable
@@ -26,11 +26,16 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(**options)(function))
 
 
-def step(function: Function) -> Function:
+def step(function: Function, rough: bool = False) -> Function:
     """Compile a part of a kernel.
 
     A step has no Python entry point, which makes it quicker to compile. It cannot allocate, so
     its array views need no reference counts.
     """
     options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(_nrt=False, **options)(function))
+    return cast(Function, numba.njit(_nrt=False, fastmath=rough, **options)(function))
+
+
+def rough_step(function: Function) -> Function:
+    """Compile a step that meets no NaN, and whose last digits change no result."""
+    return step(function, rough=True)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.runtime.kernels import int64, kernel, step
+from lendwood.runtime.kernels import int64, kernel, rough_step, step
 from lendwood.trees.c45.nodes import NO_ROOM, TOLERANCE
 
 LEAST_GAP = 1e-5  # J48 never cuts between closer values
@@ -48,7 +48,7 @@ def _gain_ratio(gain: float, branch_logs: float, known: float, total: float) -> 
     return 0.0 if abs(information) < TOLERANCE else gain / (information / total)
 
 
-@step
+@rough_step
 def _rough_entropy(risky: Any, non_risky: Any) -> Any:
     """`_entropy` in single precision, within 3e-6 of the weight, with no call or branch."""
     f = np.float32
@@ -87,9 +87,9 @@ def _rough_scan(
     for i in range(padded):
         a, b = shares[0, i], shares[1, i]
         entropy = _rough_entropy(a, b) + _rough_entropy(risky_share - a, non_risky_share - b)
-        units = np.int32(entropy * np.float32(1 / ROUGH_UNIT))
-        rough[i] = units if a >= 0 else NO_CUT
-        least = min(least, rough[i])
+        units = np.int32(np.int32(entropy * np.float32(1 / ROUGH_UNIT)) if a >= 0 else NO_CUT)
+        rough[i] = units
+        least = min(least, units)
     return cuts, least
 
 
