@@ -149,6 +149,18 @@ def test_a_rating_stands_in_for_a_missing_core_pd():
     assert result.to_json()["assumptions"]["rating_pds"] == {"BB+": 0.03}
 
 
+def test_spellings_of_a_core_enterprise_are_one_chain():
+    cores = ["North Motors", "north\u00a0motors", "000035", "000035.SZ", "35"]
+    result = assess(*({"core": core} for core in cores))
+    assert dict(result.cores["core", "loans"].rows()) == {"North Motors": 2, "000035": 2, "35": 1}
+
+
+def test_refused_loans_count_unless_left_out():
+    loans = [{"decision": "refuse"}, {"decision": "approve", "exposure": 7}]
+    assert (assess(*loans).exposure, assess(*loans).book.refused) == (1007, 1)
+    assert assess(*loans, approved_only=True).loans["row", "exposure"].rows() == [(2, 7)]
+
+
 def test_assumed_terms_fill_only_blanks():
     blank = {"lgd": None, "guarantee": None}
     result = assess({}, blank, blank | {"core": None}, lgd=0.3, guarantee=0.6)

@@ -22,6 +22,9 @@ def portfolio(
             "guarantee and lgd.",
         ),
     ],
+    approved_only: Annotated[
+        bool, typer.Option("--approved-only", help="Keep only the loans that `score` approved.")
+    ] = False,
     lgd: Annotated[
         float, typer.Option(metavar="SHARE", help="The loss given default of loans without one.")
     ] = Assumptions.lgd,
@@ -78,6 +81,7 @@ def portfolio(
     with working():
         result = workflow.portfolio(
             scored,
+            approved_only=approved_only,
             lgd=lgd,
             guarantee=guarantee,
             economy_correlation=economy_correlation,

@@ -1,6 +1,7 @@
 """A table's columns by what they mean, with errors that name the user's own header and row."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -68,6 +69,10 @@ class Columns:
 
     def __contains__(self, field: str) -> bool:
         return field in self.headers
+
+    def only(self, rows: pl.Series) -> "Columns":
+        frame, numbers = self.table.frame.filter(rows), self.table.row_numbers[rows.to_numpy()]
+        return Columns(replace(self.table, frame=frame, row_numbers=numbers), self.headers)
 
     def notes(self) -> list[str]:
         table = self.table

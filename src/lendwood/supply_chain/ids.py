@@ -26,9 +26,9 @@ def without_status(ids: pl.Series) -> pl.Series:
 
 
 def as_spelled_in(ids: pl.Series, known: pl.Series) -> pl.Series:
-    """Respell each id as the first of `known` that is the same but for exchange and status."""
+    """Respell each id as the first of `known` that differs only in typing, exchange or status."""
     known = known.drop_nulls().unique(maintain_order=True)
-    first = dict(zip(_code(known).reverse(), known.reverse(), strict=True))
+    first = dict(zip(_code(without_status(known)).reverse(), known.reverse(), strict=True))
     spellings = ids.drop_nulls().unique()
     changes = {
         spelling: first[code]
@@ -62,4 +62,7 @@ def firm_of_file(path: Path, sheet: str | None) -> str:
 
 
 def _code(ids: pl.Series) -> pl.Series:
-    return ids.str.replace(_EXCHANGE, "${1}${2}")
+    """What all spellings of an id share. Leading zeros count."""
+    plain = ids.str.normalize("NFKC").str.replace_all(r"[\x00\u200b\ufeff]", "")
+    plain = plain.str.replace_all(r"\s+", " ").str.strip_chars().str.to_lowercase()
+    return plain.str.replace(_EXCHANGE, "${1}${2}")

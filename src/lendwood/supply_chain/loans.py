@@ -3,22 +3,28 @@
 import polars as pl
 
 from lendwood.errors import LendwoodError
+from lendwood.model.credit_model import APPROVE, REFUSE
 from lendwood.schema.ratings import UNRATED, as_rating
 from lendwood.supply_chain.assumptions import RATING_PDS, Assumptions
 from lendwood.supply_chain.columns import Columns
+from lendwood.supply_chain.ids import as_spelled_in
 from lendwood.supply_chain.portfolio import Loans
 
 _LARGEST_EXPOSURE = 1e30  # far above any book, and far below where sums would overflow
 
 
-def read_loans(columns: Columns, assumptions: Assumptions) -> Loans:
+def read_loans(columns: Columns, assumptions: Assumptions, approved_only: bool) -> Loans:
+    notes = columns.notes()
     if "pd" not in columns:
         raise LendwoodError(
             f"{columns.table.name} has no column 'pd'. Run `lendwood score` on it first, "
             "or name the column with --map pd=HEADER."
         )
     columns.require("exposure")
-    pd, exposure, cores = _shares(columns, "pd"), columns.numbers("exposure"), columns.texts("core")
+    if approved_only:
+        columns = _approved(columns, notes)
+    pd, exposure = _shares(columns, "pd"), columns.numbers("exposure")
+    firms, cores = (as_spelled_in(ids, ids) for ids in map(columns.texts, ("firm", "core")))
     columns.refuse("pd", pd.is_null(), "is not a PD. Score this loan, or take it out.")
     usable = exposure.is_between(0, _LARGEST_EXPOSURE).fill_null(False)
     columns.refuse("exposure", ~usable, "is not an exposure of 0 or more.")
@@ -39,13 +45,22 @@ def read_loans(columns: Columns, assumptions: Assumptions) -> Loans:
         [
             pl.Series("row", columns.table.row_numbers, pl.Int64),
             *([columns.texts("loan")] if "loan" in columns else []),
-            *(columns.texts("firm"), cores, exposure, pd, core_pd, guarantee),
+            *(firms, cores, exposure, pd, core_pd, guarantee),
             lgd.fill_null(assumptions.lgd),
         ]
     )
-    refused = int((columns.texts("decision") == "refuse").sum())
+    refused = int((columns.texts("decision") == REFUSE).sum())
     repeated = _repeated_firms(columns)
-    return Loans(columns.table.name, frame, assumed, rating_pds, refused, repeated, columns.notes())
+    return Loans(columns.table.name, frame, assumed, rating_pds, refused, repeated, notes)
+
+
+def _approved(columns: Columns, notes: list[str]) -> Columns:
+    columns.require("decision")
+    approved = columns.texts("decision").str.to_lowercase().eq_missing(APPROVE)
+    if not approved.any():
+        raise LendwoodError(f"No loan in {columns.table.name} has the decision {APPROVE!r}.")
+    notes.append(f"Left out {(~approved).sum():,} loans that are not approved.")
+    return columns.only(approved)
 
 
 def _repeated_firms(columns: Columns) -> int:

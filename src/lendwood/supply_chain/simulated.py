@@ -25,7 +25,7 @@ class Book:
     loans: pl.DataFrame  # firm, exposure, guarantee, lgd
 
 
-def simulate_book(suppliers: int = 180, cores: int = 12, seed: int = 1, first_id: int = 1) -> Book:
+def simulate_book(suppliers: int = 200, cores: int = 12, seed: int = 1, first_id: int = 1) -> Book:
     """Quarterly statements from 2020Q4 to 2024Q1. Books of any seed share the core enterprises."""
     world, random = np.random.default_rng(0), np.random.default_rng([1, seed])
     core_ids = np.array([f"CORE-{number:02}" for number in range(1, cores + 1)])
@@ -43,15 +43,15 @@ def simulate_book(suppliers: int = 180, cores: int = 12, seed: int = 1, first_id
             "firm": ids,
             "core": core_ids[chain],
             "start": pl.repeat(date(2020, 1, 1), suppliers, eager=True),
-            "core_rating": _rating(3 - 3 * core_health[:, 0])[chain],
+            "core_rating": _rating(5 - 4 * core_health[:, 0])[chain],
             "goods": goods,
             "industry_trend": industry[chain],
             "relationship": relationship,
             "sme_rating": _rating(7.5 - health[:, 0] + random.normal(0, 0.8, suppliers)),
         }
     )
-    trade = 0.15 * (goods - 3) + 0.3 * (relationship - 3) + 0.15 * (industry[chain] - 3)
-    events = _defaults(random, ids, 1.7 * health + 0.9 * core_health[chain] + trade[:, None])
+    trade = 0.2 * (goods - 3) + 0.4 * (relationship - 3) + 0.2 * (industry[chain] - 3)
+    events = _defaults(random, ids, 2.6 * health + 1.2 * core_health[chain] + trade[:, None])
     statements = (
         pl.concat([_statements(random, ids, health, size=6e7), core_statements])
         .join(events, on="firm", how="left", maintain_order="left")
@@ -99,9 +99,9 @@ def _statements(
     current = assets * trait(0.55, 0, 0.15).clip(max=0.9)
     owed = current / trait(1.7, 0.2, 0.2)
     revenue = assets * trait(0.22, 0.08, 0.25)
-    profit = revenue * np.log(trait(1.06, 0.05, 0.05))
+    profit = revenue * np.log(trait(1.06, 0.06, 0.04))
     items = {
-        "cash": current * trait(0.2, 0.2, 0.25).clip(max=0.35),
+        "cash": current * trait(0.2, 0.25, 0.2).clip(max=0.35),
         "receivables": current * trait(0.26, -0.15, 0.2).clip(max=0.38),
         "inventory": current * trait(0.18, -0.05, 0.2).clip(max=0.27),
         "current_assets": current,
@@ -122,7 +122,7 @@ def _statements(
 
 def _defaults(random: np.random.Generator, ids: np.ndarray, strength: Floats) -> pl.DataFrame:
     """Each defaulting firm and its date, some weeks after a statement came out."""
-    fails = random.random(strength.shape) < 0.3 / (1 + np.exp(3.2 + strength))
+    fails = random.random(strength.shape) < 0.35 / (1 + np.exp(3.3 + strength))
     fails[:, :3] = fails[:, -1] = False
     delay = random.integers(35, 90, len(ids)).astype("timedelta64[D]")
     dates = _PERIODS.to_numpy()[fails.argmax(axis=1)] + delay

@@ -1,7 +1,6 @@
 """Statements from any number of tables, merged into one row for each firm and period."""
 
 import re
-from dataclasses import replace
 
 import polars as pl
 
@@ -55,10 +54,7 @@ def _consolidated(columns: Columns, notes: list[str]) -> Columns:
             f"{columns.headers['scope']!r}. To use these rows, delete that column."
         )
     notes.append(f"Left out {(~keep).sum():,} rows of {table.name} that are not consolidated.")
-    rows = table.row_numbers[keep.to_numpy()]
-    return Columns(
-        replace(table, frame=table.frame.filter(keep), row_numbers=rows), columns.headers
-    )
+    return columns.only(keep)
 
 
 def _own_firms(sources: Sources) -> list[str]:

@@ -25,7 +25,7 @@ FILES = {
     "model.html": "its validation report",
     "applicants.csv": "new firms' indicators, and the loans that they ask for",
     "scored.csv": "their PDs, grades, decisions and reasons",
-    "portfolio.html": "the losses of those loans as a book",
+    "portfolio.html": "the losses of the approved loans as a book",
 }
 _RECORD = ".demo-checksums"  # of the files that the demo wrote, and so may replace
 
@@ -42,7 +42,8 @@ class Step:
     def arguments(self) -> list[str]:
         words = [self.command, *map(str, self.inputs)]
         for name, value in self.options.items():
-            words += ["-o" if name == "output" else f"--{name.replace('_', '-')}", str(value)]
+            words.append("-o" if name == "output" else f"--{name.replace('_', '-')}")
+            words += [] if value is True else [str(value)]
         return words
 
     def __str__(self) -> str:
@@ -108,10 +109,10 @@ def _steps(folder: Path) -> list[Step]:
             {"output": folder / "scored.csv"},
         ),
         Step(
-            "Their loans as a portfolio",
+            "The approved loans as a portfolio",
             "portfolio",
             (folder / "scored.csv",),
-            {"report": folder / "portfolio.html"},
+            {"approved_only": True, "report": folder / "portfolio.html"},
         ),
     ]
 

@@ -19,6 +19,7 @@ from lendwood.tables.write import check_extension, write_table
 def portfolio(
     scored: Source,
     *,
+    approved_only: bool = False,
     lgd: float = Assumptions.lgd,
     guarantee: float = Assumptions.guarantee,
     economy_correlation: float | None = None,
@@ -41,6 +42,8 @@ def portfolio(
     scored : path or data frame
         One row a loan: `pd`, `exposure` and, where they apply, `core`, `core_pd` or `core_rating`
         (or `R9`), `guarantee`, `lgd` and `firm`.
+    approved_only : bool
+        Keep only the loans whose `decision` is "approve".
     lgd, guarantee : float
         The loss given default and the guaranteed share of loans that state none.
     economy_correlation : float, optional
@@ -83,7 +86,7 @@ def portfolio(
     columns = headers.find(read_table(scored, ReadOptions(**reading)), LOANS)
     headers.check_all_seen()
     with threads(n_jobs):
-        result = assess(read_loans(columns, assumptions), assumptions)
+        result = assess(read_loans(columns, assumptions, approved_only), assumptions)
     if output is not None:
         write_table(result.loans, output)
     if report is not None:
