@@ -88,6 +88,13 @@ def test_input_columns_named_like_results_are_kept(model):
     assert again["input_pd"].to_list() == again["pd"].to_list()
 
 
+def test_ids_and_listed_flags_survive(model, tmp_path):
+    data = firms(2).with_columns(firm=pl.Series(["002415", "123456789012345678"]))
+    data.write_csv(tmp_path / "in.csv")
+    assert model.score(tmp_path / "in.csv")["firm"].equals(data["firm"])
+    assert model.score(data.with_columns(flags=pl.lit(["a", "b"])))["flags"][0] == "a; b"
+
+
 def test_pandas_in_gives_pandas_out_under_the_same_index(model):
     data = pd.DataFrame(applicants().to_dict(as_series=False), index=range(100, 143))
     scored = model.score(data)

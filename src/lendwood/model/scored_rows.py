@@ -25,8 +25,10 @@ def displaced(columns: Iterable[Any]) -> dict[str, str]:
 def beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     """Flags that the input already has, such as those of `lendwood indicators`, come first."""
     if FLAGS in frame.columns:
-        old = frame.select(pl.col(FLAGS).cast(pl.String).fill_null("")).to_series()
-        new = results[FLAGS]
+        old, new = frame[FLAGS], results[FLAGS]
+        if isinstance(old.dtype, pl.List):
+            old = old.cast(pl.List(pl.String)).list.join("; ")
+        old = old.cast(pl.String).fill_null("")
         merged = pl.when(old == "").then(new).when(old.str.ends_with(pl.lit(new))).then(old)
         results = results.with_columns(merged.otherwise(old + "; " + new).alias(FLAGS))
     return frame.rename(displaced(frame.columns)).with_columns(results)
