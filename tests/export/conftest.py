@@ -38,6 +38,15 @@ def real(shared):
     return train
 
 
+@pytest.fixture(scope="session")
+def treeless():
+    """A model that found nothing in its one column, and that column."""
+    data = pl.DataFrame({"x": [0.5, 0.5, 1.5, 1.5] * 50, "risky": [0, 1] * 100})
+    model = lendwood.train(data, risky=1, method="scorecard")
+    assert not len(model.ensemble.forest)
+    return model, data.select("x").head(3)
+
+
 def _setting(name):
     if name not in os.environ:
         pytest.skip(f"{name} is not set; `source .ci/databases` starts the server")

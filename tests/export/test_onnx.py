@@ -43,3 +43,11 @@ def test_derived_ratios_are_included(simulated, tmp_path):
     model, data = simulated("tuned-rs-rab")
     assert model.ensemble.features.ratios
     check(model, awkward_rows(model, data), tmp_path)
+
+
+def test_a_model_without_trees_gives_its_one_pd(treeless, tmp_path):
+    model, rows = treeless
+    lendwood.export_model(model, tmp_path / "model.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    (pd,) = session.run(["pd"], {"x": rows["x"].to_numpy()})
+    np.testing.assert_allclose(pd, model.score(rows)["pd"])

@@ -135,3 +135,10 @@ def test_sqlite_reads_thresholds_back_to_the_last_bit():
     read = [connection.execute(f"SELECT {write(value)}").fetchone()[0] for value in values]
     connection.close()
     assert read == values.tolist()
+
+
+def test_a_model_without_trees_gives_its_one_pd(database, treeless):
+    model, rows = treeless
+    database.fill(rows)
+    result = database.query(to_sql(model, database.dialect))
+    np.testing.assert_allclose(result["pd"], model.score(rows)["pd"])

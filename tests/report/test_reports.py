@@ -10,6 +10,7 @@ import lendwood
 from lendwood.report.comparison import write_comparison_report
 from lendwood.report.monitoring import write_monitoring_report
 from lendwood.report.training import write_training_report
+from lendwood.report.words import Words
 from tests.applicants import MARKUP, QUOTED, simulate
 
 COLUMNS = {"risky": 1, "target": "risky", "categorical": ["region"]}
@@ -39,9 +40,10 @@ def read(visit, tmp_path):
     def write_and_open(write, result, lang="en"):
         write(result, tmp_path / "report.html", lang)
         page = visit(tmp_path / "report.html")
-        assert page.locator(".headline").inner_text() == result.verdict.text(lang)
+        sentence = Words("common", lang).finding
+        assert page.locator(".headline").inner_text() == sentence(result.verdict)
         findings = page.locator(".findings li > :last-child").all_text_contents()
-        assert findings == [found.text(lang) for found in result.findings]
+        assert findings == [sentence(found) for found in result.findings]
         assert page.locator("script, img").count() == 0
         assert not re.search(r"\b(nan|inf)\b|\{\w+\}", page.locator("body").inner_html())
         page.emulate_media(media="print")
@@ -99,6 +101,7 @@ def test_the_comparison_has_table_2_and_figure_2(read, comparison, lang):
         [f"{c.accuracy:.2%}", f"{c.type_i_error:.1%}", f"{c.type_ii_error:.1%}"] for c in counts
     ]
     assert [row[2:5] for row in rows(page, "main > .table")] == figures
+    assert {"en": "Scorecard", "zh": "评分卡"}[lang] in page.locator(".headline").inner_text()
     assert page.locator("#sweep svg").count() == 4
     assert page.locator("#sweep svg").first.locator("circle").count() == 5  # the rates of RS
 

@@ -14,6 +14,17 @@ from lendwood.trees.forest import LEAF, Forest
 OPSETS = {"": 19, "ai.onnx.ml": 5}  # TreeEnsemble, new in 5, is the first to keep doubles
 IR_VERSION = 10
 OUTPUTS = {"pd": TensorProto.DOUBLE, "grade": TensorProto.STRING}
+# The operator needs a tree, so a model that found nothing gets one leaf that adds nothing.
+_NO_TREES = Forest(
+    starts=np.array([0, 1]),
+    column=np.array([LEAF]),
+    threshold=np.zeros(1),
+    first_child=np.zeros(1, np.int32),
+    child_count=np.zeros(1, np.int32),
+    share=np.zeros(1),
+    cover=np.zeros(1),
+    value=np.zeros(1),
+)
 
 
 class Graph:
@@ -105,7 +116,8 @@ def _features(graph: Graph, model: CreditModel, names: list[str]) -> str:
 
 def _pd(graph: Graph, model: CreditModel, features: str) -> str:
     calibration, one = model.calibration, graph.constant(1)
-    trees = graph.add("TreeEnsemble", features, **_tree_attributes(model.ensemble.forest))
+    forest = model.ensemble.forest if len(model.ensemble.forest) else _NO_TREES
+    trees = graph.add("TreeEnsemble", features, **_tree_attributes(forest))
     score = graph.add("Squeeze", trees, graph.constant([1], np.int64))
     score = graph.add("Add", score, graph.constant(model.ensemble.intercepts.sum()))
     log_odds = graph.add("Mul", score, graph.constant(calibration.slope))

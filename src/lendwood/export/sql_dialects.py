@@ -18,6 +18,7 @@ class Dialect:
     fence: str = ""  # stops the planner from pasting a step's expressions into each use
     most_columns: int = sys.maxsize
     most_bytes: int = sys.maxsize  # of one statement, under the server's default settings
+    nesting: int = 360  # how much of the parser's stack a tree may take
     quote: str = '"'
     double: str = "{0}"  # makes a literal a double
     digits: int | None = None  # of a threshold; None gives the fewest that round-trip
@@ -67,6 +68,7 @@ DIALECTS = {
         fence="LIMIT -1 OFFSET 0",
         most_columns=2000,
         most_bytes=1_000_000_000,
+        nesting=56,  # of 100 in all, before version 3.46
         digits=18,  # SQLite can round the shortest form to a neighbouring double
     ),
     "duckdb": Dialect(

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from lendwood.export.sql_dialects import Dialect
 from lendwood.trees.forest import LEAF, Forest
 
-# SQLite before 3.46 parses with a stack of 100 symbols, and allows expressions 1,000 deep.
-NESTING_BUDGET = 56
+# The symbols that one level of a tree adds to a parser's stack
 NESTING_OF_CASE = 5
 NESTING_OF_MIXTURE = 9
-CHAIN_LENGTH = 32
+CHAIN_LENGTH = 32  # SQLite and DuckDB allow expressions 1,000 deep
 
 
 def chain(parts: Sequence[str], operator: str = " + ") -> str:
@@ -34,7 +33,7 @@ class TreeWriter:
         while waiting:
             node, path = waiting.pop()
             too_deep: list[tuple[int, list[tuple[int, int]]]] = []
-            branch = self._branch(node, NESTING_BUDGET, [], too_deep)
+            branch = self._branch(node, self.dialect.nesting, [], too_deep)
             terms.append(f"{chain(path, ' * ')} * {branch}" if path else branch)
             for child, steps in too_deep:
                 waiting.append((child, [*path, *(self._share(*step) for step in steps)]))
@@ -69,12 +68,19 @@ class TreeWriter:
 
     def _weighted(self, node: int, child: int, output: str) -> str:
         """The child's part of a node's output. Only a missing value evaluates several children."""
+        if output == "0":
+            return output
+        if self.forest.column[child] == LEAF:
+            return self._share(node, child, self.forest.value[child])
         share = self.dialect.number(self.forest.share[child])
         weight = f"CASE WHEN x{self.forest.column[node]} IS NULL THEN {share} ELSE 1 END"
         return f"CASE WHEN NOT {self._test(node, child)} THEN 0 ELSE {output} * {weight} END"
 
-    def _share(self, node: int, child: int) -> str:
-        return self._weighted(node, child, "1")
+    def _share(self, node: int, child: int, of: float = 1.0) -> str:
+        """The share of a row that goes to this child, times `of`."""
+        whole, part = map(self.dialect.number, (of, of * self.forest.share[child]))
+        missing = f"x{self.forest.column[node]} IS NULL"
+        return f"CASE WHEN {self._test(node, child)} THEN {whole} WHEN {missing} THEN {part} ELSE 0 END"
 
     def _test(self, node: int, child: int) -> str:
         """True if the row goes to this child, and NULL if its value is missing."""

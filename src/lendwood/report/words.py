@@ -1,10 +1,12 @@
 """The wording of the pages. Each entry of a table in wording/ is [English, Chinese]."""
 
 import tomllib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from lendwood.validation.findings import LANGUAGES, check_language
+from lendwood.model.glossary import label
+from lendwood.validation.findings import LANGUAGES, Finding, check_language
 
 FOLDER = Path(__file__).with_name("wording")
 
@@ -28,3 +30,12 @@ class Words:
     def term(self, kind: str, code: str) -> str:
         """The words for a code in a result. One that has none, such as a user's own, stays."""
         return self.texts.get(f"{kind}:{code}", code)
+
+    def finding(self, found: Finding) -> str:
+        """Its sentence, with methods and columns called as the page's tables call them."""
+        figures = dict(found.figures)
+        for key in figures.keys() & {"method", "over"}:
+            figures[key] = self.term("method", figures[key])
+        if "column" in figures:
+            figures["column"] = label(figures["column"], self.lang)
+        return replace(found, figures=figures).text(self.lang)
