@@ -94,6 +94,19 @@ def compare_methods(dataset: Dataset, entrants: Sequence[Settings], design: Desi
 def _trials(
     dataset: Dataset, truth: Truth, entrants: Sequence[Settings], design: Design, by_firm: bool
 ) -> list[_Trial]:
+    fold, pds, refusals = _cross_predict(dataset, truth, entrants, design, by_firm)
+    resampled = discrimination.resampled_aucs(list(pds.reshape(-1, len(truth))), truth, design.seed)
+    resampled = resampled.reshape(*pds.shape[:2], -1).mean(axis=1)
+    return [
+        _Trial(_result(settings, pd, refused, aucs, truth), settings, fold, pd, refused, aucs)
+        for settings, pd, refused, aucs in zip(entrants, pds, refusals, resampled, strict=True)
+    ]
+
+
+def _cross_predict(
+    dataset: Dataset, truth: Truth, entrants: Sequence[Settings], design: Design, by_firm: bool
+) -> tuple[Ints, Floats, Bools]:
+    """Each row's fold in each repeat; then its PD and decision, as entrants × repeats × rows."""
     seeds = range(design.seed, design.seed + design.repeats)
     # WEKA's arithmetic favours the first class that a file declares, whichever that is.
     flipped = design.weka and not dataset.risky_is_first
@@ -121,20 +134,7 @@ def _trials(
         test = splits[repeat][number][1]
         fold[repeat, test], chance[entrant, repeat, test] = number, next(predicted)
     refused = as_weka.predicts_first_class(chance) ^ flipped if design.weka else chance >= 0.5
-    pd = 1 - chance if flipped else chance
-    resampled = discrimination.resampled_aucs(list(pd.reshape(-1, len(truth))), truth, design.seed)
-    resampled = resampled.reshape(*pd.shape[:2], -1).mean(axis=1)
-    return [
-        _Trial(
-            _result(settings, pd[i], refused[i], resampled[i], truth),
-            settings,
-            fold,
-            pd[i],
-            refused[i],
-            resampled[i],
-        )
-        for i, settings in enumerate(entrants)
-    ]
+    return fold, 1 - chance if flipped else chance, refused
 
 
 def _predict_fold(sample: Sample, weka_rows: Any, job: tuple[Settings, Split]) -> Floats:

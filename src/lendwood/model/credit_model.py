@@ -142,16 +142,6 @@ class CreditModel:
         added = scored_rows.to_pandas(scored, data, results.columns)
         return data.rename(columns=scored_rows.displaced(data.columns)).assign(**added)
 
-    def score_table(
-        self,
-        table: Table,
-        reasons: bool = True,
-        lang: str | None = None,
-        skip_bad_rows: bool = False,
-    ) -> pl.DataFrame:
-        """`score` for a table that is already read."""
-        return scored_rows.beside(table.frame, self.results(table, reasons, lang, skip_bad_rows))
-
     def results(
         self, table: Table, reasons: bool, lang: str | None, skip_bad_rows: bool
     ) -> pl.DataFrame:
