@@ -51,6 +51,8 @@ SAVED_AGAIN = {
     "merged header": "证券代码,行业,指标,,状态\n,,流动比率,staff,\n".replace("指标", "流动比率")
     + BODY,
     "csmar": HEADER + "代码,行业名称,比率,人数,状态名\n没有单位,没有单位,元,人,没有单位\n" + BODY,
+    "no units": HEADER + ",,-,-,\n" + BODY,
+    "one unit": HEADER + ",,$,-,\n" + BODY,
     "empty rows": CLEAN.replace("违约\n", "违约\n\n,,,,\n   \n") + "\n,,,,\n",
     "source note": CLEAN + "\n\n数据来源：Wind,,,,\n",
     "note with commas": CLEAN + "Source: annual reports, CSMAR, own work\n",

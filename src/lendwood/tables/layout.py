@@ -15,7 +15,9 @@ Row = Sequence[str]  # its cells as text, "" where empty
 
 MARGIN_ROWS = 60  # how far from the top the header is looked for, and notes from the bottom
 
-_UNIT = re.compile(r"没有单位|单位.*|[千万亿百]*元|%|[(\[（].*[)\]）]|units?", re.I)
+_UNIT = re.compile(
+    r"没有单位|单位.*|[千万亿百]*元|[%¥$€£]|CNY|RMB|USD|EUR|[(\[（].*[)\]）]|units?", re.I
+)
 _TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|average|mean|[合总小] *计|总和|汇总|平均值?)[:：]?", re.I
 )
@@ -145,6 +147,8 @@ def _count_label_rows(rows: Sequence[Row]) -> int:
     """How many rows below the header hold words, such as units, over columns of numbers."""
     for count, row in enumerate(rows[:2]):
         below = rows[count + 1 :]
+        if below and all(cell.strip("-–—") == "" for cell in row):
+            continue  # "no unit" throughout, or a ruled line
         over_numbers = []
         for index, cell in enumerate(row):
             if cell.lower() in NO_NUMBER_MARKS or "inf" in cell.lower()[:4]:
