@@ -79,8 +79,8 @@ class TreeWriter:
     def _share(self, node: int, child: int, of: float = 1.0) -> str:
         """The share of a row that goes to this child, times `of`."""
         whole, part = map(self.dialect.number, (of, of * self.forest.share[child]))
-        missing = f"x{self.forest.column[node]} IS NULL"
-        return f"CASE WHEN {self._test(node, child)} THEN {whole} WHEN {missing} THEN {part} ELSE 0 END"
+        here, missing = self._test(node, child), f"x{self.forest.column[node]} IS NULL"
+        return f"CASE WHEN {here} THEN {whole} WHEN {missing} THEN {part} ELSE 0 END"
 
     def _test(self, node: int, child: int) -> str:
         """True if the row goes to this child, and NULL if its value is missing."""

@@ -1,5 +1,6 @@
 """Folds, members and partitions on an existing Dask cluster, which does all the scheduling."""
 
+import logging
 import pickle
 import warnings
 from collections import deque
@@ -17,6 +18,7 @@ from lendwood.runtime.parallel import delegating, threads
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60
 TASKS_PER_THREAD = 2  # one running and one waiting: workers stay busy and memory stays bounded
+LOST = "The connection to the Dask scheduler was lost."
 
 
 @contextmanager
@@ -40,7 +42,17 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
         with delegating(partial(_map, client)):
             yield
     finally:
+        _close_quietly(client)
+
+
+def _close_quietly(client: Any) -> None:
+    """A client that has lost its scheduler logs a traceback as it closes."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
         client.close()
+    finally:
+        logger.disabled = was_disabled
 
 
 def _check_workers(client: Any) -> None:
@@ -69,6 +81,8 @@ def _map(
     from distributed.protocol.pickle import dumps
 
     def submit(function: Callable[..., Any], *arguments: object) -> Any:
+        if client.status != "running":
+            raise LendwoodError(LOST)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return client.submit(function, *arguments, pure=False)
@@ -103,4 +117,4 @@ def _result(future: Any) -> Any:
             "One task killed several Dask workers in turn. They may need more memory."
         ) from error
     except CancelledError as error:
-        raise LendwoodError("The connection to the Dask scheduler was lost.") from error
+        raise LendwoodError(LOST) from error
