@@ -29,12 +29,12 @@ def timed(job, repeats=1):
     return min(seconds), result
 
 
-def timed_process(command, cwd=None):
+def timed_process(command, cwd=None, statuses=(0,)):
     """The seconds and peak megabytes of a command, and what it printed."""
     # A child starts with its parent's peak, so a small process in between does the measuring.
     meter = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True);"
+        f"assert subprocess.run(sys.argv[1:]).returncode in {statuses};"
         "print(); print(time.perf_counter() - start,"
         " resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, end='')"
     )

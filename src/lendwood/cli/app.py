@@ -1,5 +1,6 @@
 """The `lendwood` command, and the one place where errors become messages."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -26,18 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-COMMANDS = [
-    demo,
-    indicators,
-    inspect,
-    serve,
-    export,
-    compare,
-    train,
-    score,
-    portfolio,
-    monitor,
-]
+COMMANDS = [demo, inspect, indicators, compare, train, score, monitor, portfolio, serve, export]
 for command in COMMANDS:
     app.command()(command)
 
@@ -58,6 +48,8 @@ def _lendwood(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack Chinese
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="lendwood")
     except (LendwoodError, OSError) as error:

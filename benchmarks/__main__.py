@@ -1,0 +1,16 @@
+"""Run every benchmark in turn, each in its own process. It takes over an hour on two cores."""
+
+import subprocess
+import sys
+
+for name in (
+    "weka",
+    "accuracy",
+    "engine",
+    "reading",
+    "training",
+    "supply_chain",
+    "serving",
+    "doors",
+):
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
