@@ -88,8 +88,8 @@ class _Labels:
         keys = [*self.keys, None]
         shown = sorted(self.shown.items())
         return Outcomes(
-            np.array([key in risky_keys for key in keys])[self.positions],
-            np.array([key is not None for key in keys])[self.positions],
+            np.array([key in risky_keys for key in keys]).take(self.positions),
+            np.array([key is not None for key in keys]).take(self.positions),
             tuple(text for key, text in shown if key in risky_keys),
             tuple(text for key, text in shown if key not in risky_keys),
         )

@@ -43,10 +43,10 @@ def distinct(cells: pl.Series) -> tuple[pl.Series, Ints]:
     if cells.dtype == pl.String:
         # As a query, the cast runs on all cores.
         coded = cells.to_frame().lazy().select(pl.first().cast(pl.Enum(found)).to_physical())
-        codes = coded.collect().to_series().cast(pl.Int32)
+        codes = coded.collect().to_series().cast(pl.Int64)
     else:
         codes = cells.replace_strict(
-            found, np.arange(len(found)), default=None, return_dtype=pl.Int32
+            found, np.arange(len(found)), default=None, return_dtype=pl.Int64
         )
     return found.cast(pl.String), codes.fill_null(-1).to_numpy()
 

@@ -16,6 +16,7 @@ from lendwood.tables.table import ReadOptions, Table
 from lendwood.tables.text import find_encoding, open_text, read_lines
 
 _HEAD_ROWS = 300
+_FRACTION = re.compile(r"(?!(19|20)\d\d\.\d\d?$)-?(0|[1-9]\d{0,12})\.\d*[1-9]")
 _SEPARATORS = "\t;|,"  # the first wins a tie, since commas also occur inside numbers
 
 
@@ -80,10 +81,14 @@ def _find_separator(lines: list[str]) -> str:
 
 def _fraction_columns(head: pl.DataFrame) -> list[str]:
     """Columns that can skip the text stage: neither ids like 002415 nor months like 2013.10."""
-    texts = pl.col(pl.String)
-    plain = texts.cast(pl.Float64, strict=False).null_count() == texts.null_count()
-    fractions = texts.str.contains(r"^-?(0|[1-9][0-9]{0,2}|[1-9][0-9]{4,12})\.[0-9]*[1-9]").any()
-    return [column.name for column in head.select(plain & fractions) if column.item()]
+    texts = head.select(pl.col(pl.String))
+    floats = texts.cast(pl.Float64, strict=False)
+    return [
+        cells.name
+        for cells, parsed in zip(texts, floats, strict=True)
+        if parsed.null_count() == cells.null_count()
+        if any(cell and _FRACTION.match(cell) for cell in cells.to_list())
+    ]
 
 
 def _mark_last(
