@@ -24,6 +24,15 @@ def test_contributions_add_up_to_the_log_odds(model):
     np.testing.assert_allclose(base + parts.sum(axis=1), model.log_odds(SAMPLE.values), atol=1e-9)
 
 
+@pytest.mark.parametrize("method", ["dt", "rab", "tuned-rs-rab", "scorecard"])
+def test_the_base_value_is_the_average_firms(method):
+    sample = mixed_sample(blank_share=0)
+    model = fit(sample, Settings(method))
+    assert model.contributions(sample.values)[1] == pytest.approx(
+        model.log_odds(sample.values).mean()
+    )
+
+
 def test_a_row_alone_scores_exactly_as_in_a_batch(model):
     batch, parts = model.log_odds(SAMPLE.values), model.contributions(SAMPLE.values)[0]
     for row in range(0, len(SAMPLE), 23):

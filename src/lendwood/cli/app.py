@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -50,6 +51,7 @@ def _lendwood(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack Chinese
         sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts are cleared away
     try:
         app(prog_name="lendwood")
     except (LendwoodError, OSError) as error:
@@ -57,7 +59,7 @@ def main() -> None:
 
         sys.exit(f"Error: {printable(str(error))}")
     except SystemExit as exit_request:
-        if exit_request.code == 130:  # Ctrl-C: do not wait for kernels on other threads
+        if exit_request.code in (130, 143):  # stopped: do not wait for kernels on other threads
             sys.stdout.flush()
-            os._exit(130)
+            os._exit(exit_request.code)
         raise

@@ -86,7 +86,7 @@ def _single_tree(data: SortedColumns, sample: Sample, settings: Settings, column
 def _boosted_member(
     data: SortedColumns, sample: Sample, settings: Settings, columns: Ints
 ) -> Member:
-    own_total = float(sample.weight.sum())
+    own_weight, own_total = np.array(sample.weight), float(sample.weight.sum())
     # The paper's weights sum to 1, and so its ε is a share of the total weight.
     grow = _grower(data, columns, settings, (settings.epsilon or 0) * own_total)
     smoothing = _smoothing(sample, settings)
@@ -94,7 +94,8 @@ def _boosted_member(
 
     def learn(signed_weight: Floats, total: float) -> tuple[Forest, Ints, Floats]:
         tree, log_odds = grow(signed_weight * (own_total / total)), np.zeros((1, len(rows)))
-        walk(tree, _ONE_TREE, smoothing, data.values, log_odds)
+        # Reasons compare a firm with the average firm, so covers count the rows' own weights.
+        walk(tree, _ONE_TREE, smoothing, data.values, log_odds, own_weight)
         return tree, rows, log_odds[0]  # a row can lie in several leaves, so it is its own cell
 
     booster = Booster(learn, sample.risky, sample.weight, damped=False)

@@ -9,22 +9,34 @@ from lendwood.runtime.arrays import Floats, Ints
 from lendwood.runtime.kernels import kernel, step
 from lendwood.trees.forest import LEAF, Forest
 
+_NO_WEIGHT = np.empty(0)
 
-def walk(forest: Forest, run_starts: Ints, smoothing: float, lines: Floats, sums: Floats) -> None:
+
+def walk(
+    forest: Forest,
+    run_starts: Ints,
+    smoothing: float,
+    lines: Floats,
+    sums: Floats,
+    weight: Floats = _NO_WEIGHT,
+) -> None:
     """Add each tree's output to its run's line of `sums`. `lines` has a line for each column.
 
     With `smoothing`, add the log-odds of the output instead, after drawing it that far in from
-    0 and 1.
+    0 and 1. With the rows' `weight`, also set each node's cover to the weight that reaches it.
     """
-    _walk(
-        forest.starts, forest.column, forest.threshold, forest.first_child, forest.child_count,
-        forest.share, forest.value, run_starts, smoothing, lines, sums,
+    tree = (
+        forest.column, forest.threshold, forest.first_child, forest.child_count,
+        forest.share, forest.value, forest.cover,
     )  # fmt: skip
+    _walk(forest.starts, tree, run_starts, smoothing, lines, sums, weight)
 
 
 @step
-def _output(tree: Any, root: int, lines: Floats, row: int, waiting: Ints, parts: Floats) -> float:
-    column, threshold, first_child, child_count, share, value = tree
+def _output(
+    tree: Any, root: int, lines: Floats, row: int, weight: float, waiting: Ints, parts: Floats
+) -> float:
+    column, threshold, first_child, child_count, share, value, cover = tree
     output, part, node, pending = 0.0, 1.0, np.uint32(root), 0
     while True:
         while column[node] != LEAF:
@@ -35,6 +47,8 @@ def _output(tree: Any, root: int, lines: Floats, row: int, waiting: Ints, parts:
             node = np.uint32(first_child[node] + branch)
         if column[node] == LEAF:
             output += part * value[node]
+            if weight:
+                cover[node] += part * weight
         for child in range(first_child[node], first_child[node] + child_count[node]):
             waiting[pending], parts[pending] = child, part * share[child]
             pending += share[child] > 0
@@ -46,16 +60,23 @@ def _output(tree: Any, root: int, lines: Floats, row: int, waiting: Ints, parts:
 
 @kernel
 def _walk(
-    starts: Ints, column: Ints, threshold: Floats, first_child: Ints, child_count: Ints,
-    share: Floats, value: Floats, run_starts: Ints, smoothing: float, lines: Floats, sums: Floats,
+    starts: Ints, tree: Any, run_starts: Ints, smoothing: float, lines: Floats, sums: Floats,
+    weight: Floats,
 ) -> None:  # fmt: skip
-    tree = (column, threshold, first_child, child_count, share, value)
-    waiting, parts = np.empty(len(column), np.int32), np.empty(len(column))
+    _, _, first_child, child_count, _, _, cover = tree
+    waiting, parts = np.empty(len(cover), np.int32), np.empty(len(cover))
+    covered = len(cover) if len(weight) else 0
+    for node in range(covered):
+        cover[node] = 0
     for run in range(len(sums)):
         for root in starts[run_starts[run] : run_starts[run + 1]]:
             for row in range(lines.shape[1]):
-                output = _output(tree, root, lines, row, waiting, parts)
+                row_weight = weight[row] if covered else 0.0
+                output = _output(tree, root, lines, row, row_weight, waiting, parts)
                 if smoothing:
                     pull = (1 - 2 * smoothing) * min(output, 1.0)
                     output = math.log((smoothing + pull) / (1 - smoothing - pull))
                 sums[run, row] += output
+    for node in range(covered - 1, -1, -1):
+        for child in range(first_child[node], first_child[node] + child_count[node]):
+            cover[node] += cover[child]
