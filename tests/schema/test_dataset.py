@@ -148,9 +148,15 @@ def test_one_late_typo_names_file_row_column_and_value(tmp_path, last):
         prepare(read_table(path), Roles(risky=1))
 
 
+@pytest.mark.parametrize("name", ["x", "industry_code"])
+def test_thousands_of_categories_are_a_predictor(name):
+    table = read_table({name: [f"c{i % 3000}" for i in range(20_000)], "y": [0, 1] * 10_000})
+    assert list(prepare(table, Roles(risky=1)).schema.category_counts) == [3000]
+
+
 def test_too_many_categories():
-    table = read_table({"x": [f"c{i % 1001}" for i in range(9000)], "y": [0, 1] * 4500})
-    with pytest.raises(LendwoodError, match="limit of 1,000 categories"):
+    table = read_table({"x": [f"c{i}" for i in range(50_002)], "y": [0, 1] * 25_001})
+    with pytest.raises(LendwoodError, match="limit of 50,000 categories"):
         prepare(table, Roles(risky=1, categorical="x"))
 
 

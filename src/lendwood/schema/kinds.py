@@ -28,6 +28,7 @@ _NEVER_PREDICTORS = {
     **dict.fromkeys(("note", "notes", "memo", "备注", "说明"), "notes"),
 }
 _NUMBER_NAME = re.compile(r"(?i)([\W_](no\.?|nr|num|number)|id)$")
+_GROUP_NAME = re.compile(r"(?i)industr|sector|region|city|branch|product|post|zip|行业|地区|城市")
 _TOO_MANY = f"an identifier, or over the limit of {limits.CATEGORIES:,} categories"
 _SAMPLE_ROWS = 2_000
 
@@ -223,7 +224,7 @@ def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | str:
     if not is_declared and not all(map(str.isdigit, keys)) and holds_periods(table, name):
         return "dates"
     # A category is shared by several firms. An identifier or a name has one, or hardly more.
-    is_named = is_code_name(name)
+    is_named = is_code_name(name) and not _GROUP_NAME.search(name)
     most = min(keys.total() * (0.2 if is_named else 0.5), firm_count * 0.8)
     if len(keys) >= 8 and len(keys) > most:
         return IDENTIFIER

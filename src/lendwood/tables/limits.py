@@ -13,7 +13,7 @@ LOOSE_CELLS = 50_000_000  # of a sheet, an ARFF file or JSON Lines, which are re
 COLUMNS = 5_000
 CELL_CHARACTERS = 100_000
 LINE_CHARACTERS = 10_000_000
-CATEGORIES = 1_000
+CATEGORIES = 50_000
 
 
 def check(name: object, amount: int, limit: int, unit: str) -> None:
