@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -28,7 +29,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-COMMANDS = [demo, inspect, indicators, compare, train, score, monitor, portfolio, serve, export]
+COMMANDS: list[Callable[..., None]] = [
+    demo, inspect, indicators, compare, train, score, monitor, portfolio, serve, export,
+]  # fmt: skip
 for command in COMMANDS:
     app.command()(command)
 
