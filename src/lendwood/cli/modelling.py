@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lendwood.cli.options import _option as option
+from lendwood.cli.options import option
 from lendwood.cli.terminal import say, say_table
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 
-def _option(name: str, metavar: str, text: str) -> Any:
+def option(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, show_default=False)
 
 
@@ -18,46 +18,44 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 Sheet = Annotated[
     str | None,
-    _option("--sheet", "NAME", "The Excel sheet, by name or number. Default: the first table."),
+    option("--sheet", "NAME", "The Excel sheet, by name or number. Default: the first table."),
 ]
 Encoding = Annotated[
-    str | None, _option("--encoding", "NAME", "A text file's encoding, such as gbk or utf-8.")
+    str | None, option("--encoding", "NAME", "A text file's encoding, such as gbk or utf-8.")
 ]
 Decimal = Annotated[
-    str | None, _option("--decimal", "point|comma", "The decimal mark, to settle 1,234.")
+    str | None, option("--decimal", "point|comma", "The decimal mark, to settle 1,234.")
 ]
 Dates = Annotated[
-    str | None, _option("--dates", "dmy|mdy", "The order in dates, to settle 01/04/2024.")
+    str | None, option("--dates", "dmy|mdy", "The order in dates, to settle 01/04/2024.")
 ]
 
 Target = Annotated[
-    str | None, _option("--target", "COL", "The column of outcomes. Default: the last.")
+    str | None, option("--target", "COL", "The column of outcomes. Default: the last.")
 ]
 Risky = Annotated[
-    list[str] | None, _option("--risky", "VALUE", "The target's value for risky. Repeatable.")
+    list[str] | None, option("--risky", "VALUE", "The target's value for risky. Repeatable.")
 ]
 NonRisky = Annotated[
     list[str] | None,
-    _option("--non-risky", "VALUE", "A non-risky value, if the target has over two. Repeatable."),
+    option("--non-risky", "VALUE", "A non-risky value, if the target has over two. Repeatable."),
 ]
-Firm = Annotated[
-    str | None, _option("--firm", "COL", "The firm's id. Each firm stays in one fold.")
-]
-Period = Annotated[str | None, _option("--period", "COL", "The date, quarter or year of a row.")]
-Weight = Annotated[str | None, _option("--weight", "COL", "How many rows each row counts as.")]
+Firm = Annotated[str | None, option("--firm", "COL", "The firm's id. Each firm stays in one fold.")]
+Period = Annotated[str | None, option("--period", "COL", "The date, quarter or year of a row.")]
+Weight = Annotated[str | None, option("--weight", "COL", "How many rows each row counts as.")]
 Ignore = Annotated[
-    list[str] | None, _option("--ignore", "COL", "A column to leave out. Repeatable.")
+    list[str] | None, option("--ignore", "COL", "A column to leave out. Repeatable.")
 ]
 Categorical = Annotated[
-    list[str] | None, _option("--categorical", "COL", "A column of categories. Repeatable.")
+    list[str] | None, option("--categorical", "COL", "A column of categories. Repeatable.")
 ]
 Numeric = Annotated[
     list[str] | None,
-    _option("--numeric", "COL", "A column of amounts that looks like an id. Repeatable."),
+    option("--numeric", "COL", "A column of amounts that looks like an id. Repeatable."),
 ]
 Ordered = Annotated[
     list[str] | None,
-    _option("--ordered", "COL=A,B,C", "A column whose values form this scale. Repeatable."),
+    option("--ordered", "COL=A,B,C", "A column whose values form this scale. Repeatable."),
 ]
 SkipBadRows = Annotated[
     bool,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lendwood.cli import modelling, options
-from lendwood.cli.options import _option as option
+from lendwood.cli.options import option
 from lendwood.cli.terminal import note, say, say_json, say_table, working
 
 if TYPE_CHECKING:
