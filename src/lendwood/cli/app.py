@@ -1,5 +1,6 @@
 """The `lendwood` command, and the one place where errors become messages."""
 
+import gc
 import io
 import os
 import signal
@@ -52,6 +53,8 @@ def _lendwood(
 
 
 def main() -> None:
+    # Imports make many objects and no garbage; collecting them took a third of a short run.
+    gc.set_threshold(500_000)
     if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack Chinese
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts are cleared away
@@ -66,3 +69,5 @@ def main() -> None:
             sys.stdout.flush()
             os._exit(exit_request.code)
         raise
+    finally:
+        gc.freeze()  # nor is there any use in a last collection
