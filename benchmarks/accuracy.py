@@ -33,7 +33,7 @@ def models(frame):
     forest = RandomForestClassifier(
         200, criterion="entropy", min_samples_leaf=2, n_jobs=-1, random_state=0
     )
-    ranks = QuantileTransformer(n_quantiles=200, output_distribution="normal", random_state=0)
+    ranks = QuantileTransformer(n_quantiles=200, random_state=0)
     imputed = SimpleImputer(strategy="median", add_indicator=True)
     binning = BinningProcess(list(frame.columns), categorical_variables=text)
     return {
@@ -43,7 +43,7 @@ def models(frame):
         "LightGBM, slow": (LGBMClassifier(verbose=-1, **slow), "category"),
         "CatBoost": (CatBoostClassifier(cat_features=text, verbose=False, allow_writing_files=False), object),
         "Forest": (make_pipeline(encoded, forest), object),
-        "Logistic": (make_pipeline(encoded, ranks, imputed, LogisticRegression(C=0.1, max_iter=2000)), object),
+        "Logistic": (make_pipeline(encoded, ranks, imputed, LogisticRegression(max_iter=2000)), object),
         "Our scorecard": (ScorecardClassifier(), "category"),
         "optbinning": (make_pipeline(binning, LogisticRegression(max_iter=2000)), object),
     }  # fmt: skip
