@@ -18,7 +18,7 @@ def test_fixed_epsilon_follows_the_papers_steps():
     leaves = Predictor(numbered, np.arange(4, dtype=np.int32), 0.0).sums(sample.values).astype(int)
     y = np.where(sample.risky, 1, -1)
     weight = np.exp(-y * model.intercepts[0] / 2)
-    for leaf in leaves.T:
+    for leaf in leaves:
         output = model.forest.value[leaf]
         weight /= weight.sum()
         for cell in (leaf == node for node in np.unique(leaf)):
@@ -31,7 +31,7 @@ def test_a_vote_counts_the_members():
     sample = mixed_sample()
     model = fit(sample, Settings("rs", vote=True, members=5, rate=0.6))
     each = Predictor(model.forest, model.member_starts, 0.0).sums(sample.values)
-    np.testing.assert_allclose(model.probability(sample.values), (each >= 0.5).mean(axis=1))
+    np.testing.assert_allclose(model.probability(sample.values), (each >= 0.5).mean(axis=0))
     assert len(np.unique(model.probability(sample.values))) > 2
 
 

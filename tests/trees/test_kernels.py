@@ -61,8 +61,8 @@ def test_prediction_on_thresholds_and_their_neighbours(fitted):
         values[row, forest.column[node]] = np.nextafter(cut, cut + row % 3 - 1)
     predictor = Predictor(forest, np.array([0, len(forest)], np.int32), 0.0)
     expected = [total(forest, row, range(5)) for row in values[:30]]
-    np.testing.assert_allclose(predictor.sums(values[:30])[:, 0], expected, atol=1e-12)
-    np.testing.assert_array_equal(predictor.sums(values)[:30], predictor.sums(values[:30]))
+    np.testing.assert_allclose(predictor.sums(values[:30])[0], expected, atol=1e-12)
+    np.testing.assert_array_equal(predictor.sums(values)[:, :30], predictor.sums(values[:30]))
 
 
 def test_contributions_are_shapley_values(fitted):

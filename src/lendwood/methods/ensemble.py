@@ -1,7 +1,7 @@
 """A fitted model of any method: members, each a run of trees, and the rule that combines them."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Literal
 
 import numpy as np
@@ -20,8 +20,17 @@ LARGEST_LOG_ODDS = 200.0  # a member's, before averaging: its exponential is fin
 
 
 def logistic(log_odds: Floats) -> Floats:
-    odds_against: Floats = np.exp(-log_odds.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
-    return 1 / (1 + odds_against)
+    # In place, since on a large book fresh memory costs more than the arithmetic.
+    result = np.asarray(np.clip(log_odds, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS), np.float64)
+    np.exp(np.negative(result, out=result), out=result)
+    result += 1
+    return np.reciprocal(result, out=result)
+
+
+def _total(lines: Floats) -> Floats:
+    """Added in order, so that a row alone gets the same bits as in a batch."""
+    total: Floats = reduce(np.add, lines)
+    return total
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +68,13 @@ class Ensemble:
         """Each row's probability of risky, as the method itself gives it."""
         scores = self._member_scores(values)
         if self.combination == "sum":
-            return logistic(scores.sum(axis=1))
+            return logistic(_total(scores))
         return self._shares(scores)[0]
 
     def log_odds(self, values: Floats) -> Floats:
         scores = self._member_scores(values)
         if self.combination == "sum":
-            return np.asarray(scores.sum(axis=1))
+            return _total(scores)
         risky, non_risky = self._shares(scores)
         return np.log((risky + self.margin) / (non_risky + self.margin))
 
@@ -95,7 +104,9 @@ class Ensemble:
         return np.asarray(np.abs(parts).mean(axis=0))
 
     def _member_scores(self, values: Floats) -> Floats:
-        return self._predictor.sums(self.features.transform(values)) + self.intercepts
+        scores = self._predictor.sums(self.features.transform(values))
+        scores += self.intercepts[:, None]
+        return scores
 
     def _shares(self, scores: Floats) -> tuple[Floats, Floats]:
         if self.leaves == "probability":
@@ -106,7 +117,7 @@ class Ensemble:
         if self.combination == "vote":
             risky = (risky >= non_risky).astype(np.float64)
             non_risky = 1 - risky
-        return risky.mean(axis=1), non_risky.mean(axis=1)
+        return _total(risky) / len(scores), _total(non_risky) / len(scores)
 
     def _feature_contributions(self, values: Floats) -> Floats:
         return self._explainer.contributions(self.features.transform(values))

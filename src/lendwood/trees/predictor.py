@@ -21,13 +21,13 @@ class Predictor:
         self._binned: dict[int, tuple[BinnedTree, Floats] | None] = {}
 
     def sums(self, values: Floats) -> Floats:
-        """For each row, the sum of the outputs of each run of trees."""
+        """A line for each run of trees, with each row's sum of their outputs."""
         forest, runs = self._forest, self._run_starts
         binned = self._as_binned(values.shape[1]) if len(values) >= MANY_ROWS else None
-        sums = np.empty((len(values), len(runs) - 1))
+        sums = np.empty((len(runs) - 1, len(values)))
 
         def predict(rows: slice, lines: Floats) -> None:
-            block = np.zeros((sums.shape[1], lines.shape[1]))
+            block = np.zeros((len(sums), lines.shape[1]))
             if binned is None:
                 walk(forest, runs, self._smoothing, lines, block)
             else:
@@ -35,7 +35,7 @@ class Predictor:
                 bins = np.empty(lines.shape, np.uint8)
                 assign_bins(lines, edges, bins, 0)
                 add_outputs(nodes, forest.value, forest.starts, runs, bins, block)
-            sums[rows] = block.T
+            sums[:, rows] = block
 
         for_each_block(values, BLOCK, predict)
         return sums

@@ -17,7 +17,6 @@ EPSILON, MIN_LEAF = 5.0, 3.0
 ROWS_PER_RARE_ROW = 10  # a tree learns from a sample of about this size,
 FEWEST_ROWS, MOST_ROWS = 1_000, 250_000  # within these limits
 ROWS_FOR_COVER = 20_000
-MOST_COLUMNS = 48
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,7 @@ def start_boosting(
     sample: Sample, data: BinnedColumns, style: Style, shrinkage: float, rounds: int, seed: int
 ) -> Booster[BinnedTree]:
     rng = np.random.default_rng(seed)
-    rate = min(style.rate, MOST_COLUMNS / len(data.bins))
-    subspaces = draw_subspaces(len(data.bins), rate, rounds, rng)
+    subspaces = draw_subspaces(len(data.bins), style.rate, rounds, rng)
     rare, total = max(sample.rarer_weight, 1.0), max(float(sample.weight.sum()), 2.0)
     whole = 2 * rare * (1 - rare / total)  # the damped weight of all rows at the start
     # A small sample is still allowed splits.

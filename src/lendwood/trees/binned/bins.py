@@ -8,6 +8,7 @@ from lendwood.runtime.arrays import Bytes, Floats
 from lendwood.runtime.kernels import kernel
 
 MOST_CUTS = 254
+PARTS = 16
 
 
 def find_cuts(x: Floats, weight: Floats, bins: int) -> Floats:
@@ -36,7 +37,7 @@ def _short_between(low: Floats, high: Floats) -> Floats:
 
 def edge_table(cuts: Sequence[Floats]) -> Floats:
     """A line of edges for each column, padded to the length that `assign_bins` searches."""
-    width = 2 ** (max(map(len, cuts), default=0) + 1).bit_length()
+    width = max(PARTS, 2 ** (max(map(len, cuts), default=0) + 1).bit_length())
     edges = np.full((len(cuts), width), np.inf)
     edges[:, 0] = -np.inf
     for line, points in zip(edges, cuts, strict=True):
@@ -49,11 +50,17 @@ def assign_bins(lines: Floats, edges: Floats, bins: Bytes, start: int) -> None:
     """Write each value's bin from `start` on. NaN is above no edge, and so falls in bin 0."""
     for column in range(len(lines)):
         x, line, found = lines[column], edges[column], bins[column, start:]
+        span = len(line) // PARTS
+        while span > 1 and line[span * PARTS // 2 - 1] == np.inf:  # this column has fewer edges
+            span //= 2
+        # Plain comparisons, which compile to vector code, find the sixteenth that a value is in.
+        ends = line[span - 1 :: span]
         for row in range(len(x)):
-            found[row] = 0
-        # A binary search finds one bit of the bin at a time. Doing so for all rows at once, no
-        # step waits for the one before, and no branch is taken.
-        span = len(line)
+            part = 0
+            for end in range(PARTS - 1):
+                part += x[row] > ends[end]
+            found[row] = part
+        # A binary search finds each further bit, for all rows at once so that no step waits.
         while span > 1:
             middles = line[span // 2 - 1 :: span]
             for row in range(len(x)):
