@@ -20,7 +20,7 @@ from benchmarks.serving import service
 
 SIZES = (377, 10_000, 1_000_000)
 EXACT_AND_WIDE_ROWS = 50_000
-UPLOAD_ROWS = 10_000
+UPLOAD_BYTES = 19e6  # within the service's default limit
 
 # A feature's command, its Python call, and the most rows that it is run on.
 FEATURES = {
@@ -92,7 +92,8 @@ def features(folder, rows, every_door):
         ]
         program = CALL.format(call.format("small.csv"), call.format("data.csv"))
         line += in_python(folder, program) if every_door else ["", ""]
-        yield [*line, upload(folder) if name == "score" and rows <= UPLOAD_ROWS else ""]
+        fits = (folder / "data.csv").stat().st_size < UPLOAD_BYTES
+        yield [*line, upload(folder) if name == "score" and fits else ""]
     for name, peer in (("fit alone", "ours"), ("fit alone, CatBoost", "catboost")):
         yield [name, "", "", *in_python(folder, FIT, peer), ""]
 
