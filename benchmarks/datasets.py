@@ -50,4 +50,9 @@ def real(name):
     frame = pl.read_parquet(SHARED / "data" / f"{name}.parquet")
     folds = np.loadtxt(SHARED / "data" / "folds" / f"{name}.txt", dtype=int)
     firms = frame["firm"].to_numpy() if "firm" in frame.columns else None
-    return frame.drop("risky", "firm", "period", strict=False), frame["risky"].to_numpy(), firms, folds
+    return (
+        frame.drop("risky", "firm", "period", strict=False),
+        frame["risky"].to_numpy(),
+        firms,
+        folds,
+    )

@@ -7,6 +7,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+from lendwood.errors import LendwoodError
 from lendwood.methods.catalogue import fit
 from lendwood.methods.categories import encode_categories
 from lendwood.methods.folds import assign_folds
@@ -105,6 +106,12 @@ def test_a_firms_own_outcomes_stay_out_of_its_category():
     numbers, training = encode_categories(sample, 0, seed=1)
     assert numbers[0] > 0 > numbers[1]
     np.testing.assert_allclose(training, 0, atol=1e-12)
+
+
+def test_a_single_firm_is_too_few():
+    values = np.arange(20.0)[:, None]
+    with pytest.raises(LendwoodError, match="at least two firms"):
+        fit(sample_of(values, values[:, 0] > 9, groups=np.zeros(20, int)), Settings())
 
 
 def test_folds_are_stratified_and_keep_firms_whole():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lendwood.errors import LendwoodError
 from lendwood.methods.binning import recode_categories
 from lendwood.methods.folds import assign_folds
 from lendwood.methods.logistic import fit_logistic
@@ -45,6 +46,8 @@ class Trial:
 
 def run_trial(sample: Sample, data: BinnedColumns, seed: int) -> Trial:
     fold_of_row = assign_folds(sample.risky, sample.groups, FOLDS, seed)
+    if not fold_of_row.any():
+        raise LendwoodError("The default model needs at least two firms, to try itself on one.")
     count = int(np.clip(np.ceil(FOLDS * ENOUGH_HELD_OUT / max(sample.rarer_weight, 1)), 1, FOLDS))
     folds, weights = [], []
     for fold in range(count):
