@@ -41,12 +41,18 @@ def models(frame):
         NO_RATIOS: (TunedRSRABClassifier(ratios=False), "category"),
         "LightGBM": (LGBMClassifier(verbose=-1), "category"),
         "LightGBM, slow": (LGBMClassifier(verbose=-1, **slow), "category"),
-        "CatBoost": (CatBoostClassifier(cat_features=text, verbose=False, allow_writing_files=False), object),
+        "CatBoost": (
+            CatBoostClassifier(cat_features=text, verbose=False, allow_writing_files=False),
+            object,
+        ),
         "Forest": (make_pipeline(encoded, forest), object),
-        "Logistic": (make_pipeline(encoded, ranks, imputed, LogisticRegression(max_iter=2000)), object),
+        "Logistic": (
+            make_pipeline(encoded, ranks, imputed, LogisticRegression(max_iter=2000)),
+            object,
+        ),
         "Our scorecard": (ScorecardClassifier(), "category"),
         "optbinning": (make_pipeline(binning, LogisticRegression(max_iter=2000)), object),
-    }  # fmt: skip
+    }
 
 
 def cross_validate(model, frame, risky, firms, folds):

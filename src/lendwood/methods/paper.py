@@ -4,6 +4,7 @@ Each is C4.5 with or without boosting around it, on all columns or in random sub
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -95,8 +96,9 @@ def _boosted_member(
     def learn(signed_weight: Floats, total: float) -> tuple[Forest, Ints, Floats]:
         tree, log_odds = grow(signed_weight * (own_total / total)), np.zeros((1, len(rows)))
         # Reasons compare a firm with the average firm, so covers count the rows' own weights.
-        walk(tree, _ONE_TREE, smoothing, data.values, log_odds, own_weight)
-        return tree, rows, log_odds[0]  # a row can lie in several leaves, so it is its own cell
+        cover = walk(tree, _ONE_TREE, smoothing, data.values, log_odds, own_weight)
+        # A row can lie in several leaves, so it is its own cell.
+        return replace(tree, cover=cover), rows, log_odds[0]
 
     booster = Booster(learn, sample.risky, sample.weight, damped=False)
     signs, may_stop = np.where(sample.risky, 1.0, -1.0), sample.weight.all()

@@ -19,17 +19,19 @@ def walk(
     lines: Floats,
     sums: Floats,
     weight: Floats = _NO_WEIGHT,
-) -> None:
+) -> Floats:
     """Add each tree's output to its run's line of `sums`. `lines` has a line for each column.
 
     With `smoothing`, add the log-odds of the output instead, after drawing it that far in from
-    0 and 1. With the rows' `weight`, also set each node's cover to the weight that reaches it.
+    0 and 1. With the rows' `weight`, return how much of it reaches each node.
     """
+    cover = np.zeros(len(forest.cover) if len(weight) else 0)
     tree = (
         forest.column, forest.threshold, forest.first_child, forest.child_count,
-        forest.share, forest.value, forest.cover,
+        forest.share, forest.value, cover,
     )  # fmt: skip
     _walk(forest.starts, tree, run_starts, smoothing, lines, sums, weight)
+    return cover
 
 
 @step
@@ -64,19 +66,16 @@ def _walk(
     weight: Floats,
 ) -> None:  # fmt: skip
     _, _, first_child, child_count, _, _, cover = tree
-    waiting, parts = np.empty(len(cover), np.int32), np.empty(len(cover))
-    covered = len(cover) if len(weight) else 0
-    for node in range(covered):
-        cover[node] = 0
+    waiting, parts = np.empty(len(first_child), np.int32), np.empty(len(first_child))
     for run in range(len(sums)):
         for root in starts[run_starts[run] : run_starts[run + 1]]:
             for row in range(lines.shape[1]):
-                row_weight = weight[row] if covered else 0.0
+                row_weight = weight[row] if len(weight) else 0.0
                 output = _output(tree, root, lines, row, row_weight, waiting, parts)
                 if smoothing:
                     pull = (1 - 2 * smoothing) * min(output, 1.0)
                     output = math.log((smoothing + pull) / (1 - smoothing - pull))
                 sums[run, row] += output
-    for node in range(covered - 1, -1, -1):
+    for node in range(len(cover) - 1, -1, -1):
         for child in range(first_child[node], first_child[node] + child_count[node]):
             cover[node] += cover[child]

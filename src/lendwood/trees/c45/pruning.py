@@ -175,7 +175,7 @@ def _pass_raised(nodes: Any, values: Floats, stack: Any, top: int) -> None:
 def _raised_errors(
     nodes: Any, values: Floats, stack: Any, bottom: int, raised: int, limits: Any
 ) -> float:
-    """The estimate if all rows of the frame `bottom` went through the subtree of its child `raised`.
+    """The estimate if all rows of the frame `bottom` went through its child `raised`.
 
     NaN means that the stack is full.
     """
