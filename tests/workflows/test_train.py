@@ -155,3 +155,16 @@ def test_too_few_risky_firms():
     data = panel(20).with_columns(risky=pl.col("firm") < "000003")
     with pytest.raises(LendwoodError, match="Too few risky firms for 5 folds: the data has 3"):
         lendwood.train(data, risky=True)
+
+
+@pytest.mark.parametrize("method", ["tuned-rs-rab", "rs-rab", "scorecard"])
+def test_the_order_of_the_columns_changes_nothing(method):
+    data = firms().with_columns(
+        sales=(pl.col("noise") * 2 + 0.02 * pl.col("debt")).exp(),
+        assets=(pl.col("noise") * 2).exp(),
+    )
+    data, options = data.drop("debt"), {"target": "risky", "risky": 1, "method": method}
+    options |= {} if method == "rs-rab" else {"decreasing": "R1"}
+    first, second = (lendwood.train(d, **options) for d in (data, data[:, ::-1]))
+    assert first.ensemble.features.ratios or method != "tuned-rs-rab"
+    assert first.score(data)["pd"].equals(second.score(data)["pd"])

@@ -1,7 +1,7 @@
 """The table of methods by name, and the one way to fit any of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from lendwood.methods.scorecard import fit_scorecard
 from lendwood.methods.settings import Settings
 from lendwood.methods.tuned.fitting import fit_tuned
 from lendwood.methods.weka import RowTexts
+from lendwood.runtime.arrays import Ints
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ def fit(sample: Sample, settings: Settings, weka_rows: RowTexts | None = None) -
     """Fit `settings.method`. Given `weka_rows`, subspaces are drawn as WEKA draws them."""
     if settings.method not in METHODS:
         raise LendwoodError(f"There is no method {settings.method!r}. Use {', '.join(METHODS)}.")
+    if sample.column_order is not None:
+        return _fit_in_order(sample, settings, sample.column_order)
     method = METHODS[settings.method]
     _check_weights(sample, settings)
     if (
@@ -56,6 +59,13 @@ def fit(sample: Sample, settings: Settings, weka_rows: RowTexts | None = None) -
     return fit_paper_method(
         sample, settings, weka_rows, boosted=method.boosted, default_rate=method.default_rate
     )
+
+
+def _fit_in_order(sample: Sample, settings: Settings, order: Ints) -> Ensemble:
+    values, counts = sample.values.take(order, axis=1), sample.category_counts[order]
+    directions = tuple(settings.directions[column] for column in order if settings.directions)
+    reordered = replace(sample, values=values, category_counts=counts, column_order=None)
+    return fit(reordered, replace(settings, directions=directions)).renumbered(order)
 
 
 def _check_weights(sample: Sample, settings: Settings) -> None:

@@ -103,6 +103,13 @@ class Ensemble:
         parts = self._feature_contributions(values)[:, values.shape[1] :]
         return np.asarray(np.abs(parts).mean(axis=0))
 
+    def renumbered(self, places: Ints) -> "Ensemble":
+        """The same model for rows whose column j has moved to `places[j]`."""
+        ratios = len(places) + np.arange(len(self.features.ratios))
+        column = np.concatenate([places, ratios, [LEAF]]).astype(np.int32)[self.forest.column]
+        features = self.features.renumbered(places.tolist())
+        return replace(self, forest=replace(self.forest, column=column), features=features)
+
     def _member_scores(self, values: Floats) -> Floats:
         scores = self._predictor.sums(self.features.transform(values))
         scores += self.intercepts[:, None]

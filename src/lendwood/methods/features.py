@@ -62,6 +62,12 @@ class Features:
                 features[:, [columns + i for i in places]] = derive(operation, first, second)
         return features
 
+    def renumbered(self, places: Sequence[int]) -> "Features":
+        return Features(
+            {places[column]: numbers for column, numbers in self.encodings.items()},
+            tuple(Ratio(r.operation, places[r.first], places[r.second]) for r in self.ratios),
+        )
+
     def credit_columns(self, contributions: Floats) -> Floats:
         """Contributions by input column: a ratio's goes half to each of its two columns."""
         columns = contributions.shape[1] - len(self.ratios)

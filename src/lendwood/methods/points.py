@@ -39,7 +39,7 @@ class PointsTable:
 
 def points_table(scorecard: Ensemble, predictors: Sequence[Predictor]) -> PointsTable:
     forest, rows = scorecard.forest, []
-    for root in forest.starts[:-1]:
+    for root in sorted(forest.starts[:-1], key=lambda root: int(forest.column[root])):
         column, blank = int(forest.column[root]), int(forest.first_child[root])
         predictor, numbers = predictors[column], scorecard.features.encodings.get(column)
         bins: list[tuple[str | None, int]] = []

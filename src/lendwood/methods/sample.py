@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from lendwood.runtime.arrays import Bools, Floats, Ints
+from lendwood.schema.dataset import Dataset
+from lendwood.schema.names import name_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +17,7 @@ class Sample:
     risky: Bools
     weight: Floats
     groups: Ints | None = None  # each row's firm: no inner split parts a firm
+    column_order: Ints | None = None  # the order in which a method is to see the columns
 
     def __len__(self) -> int:
         return len(self.risky)
@@ -49,3 +52,12 @@ class Sample:
         chances = chance[self.risky.view(np.uint8)]
         rows = np.flatnonzero(used & (np.random.default_rng(seed).random(len(self)) < chances))
         return rows, self.weight[rows] / chances[rows]
+
+
+def sample_of(dataset: Dataset) -> Sample:
+    """Methods see the columns by name, so moving one in the file changes no random draw."""
+    schema = dataset.schema
+    order = np.argsort([name_key(name) for name in schema.names], kind="stable")
+    return Sample(
+        dataset.values, schema.category_counts, dataset.risky, dataset.weight, dataset.firms, order
+    )

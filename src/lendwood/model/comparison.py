@@ -10,7 +10,7 @@ import polars as pl
 
 from lendwood.methods import weka as as_weka
 from lendwood.methods.catalogue import fit
-from lendwood.methods.sample import Sample
+from lendwood.methods.sample import Sample, sample_of
 from lendwood.methods.settings import Settings
 from lendwood.model import verdicts
 from lendwood.model.credit_model import decision_names
@@ -111,9 +111,9 @@ def _cross_predict(
     # WEKA's arithmetic favours the first class that a file declares, whichever that is.
     flipped = design.weka and not dataset.risky_is_first
     learned = dataset.risky ^ flipped
-    sample = Sample(
-        dataset.values, dataset.schema.category_counts, learned, truth.weight, truth.firms
-    )
+    sample = sample_of(dataset)
+    if design.weka:  # WEKA's draws and ties go by the file's order of columns
+        sample = replace(sample, risky=learned, column_order=None)
     splits = [
         as_weka.weka_folds(learned, design.folds, seed)
         if design.weka
@@ -122,15 +122,15 @@ def _cross_predict(
     ]
     jobs = [
         (replace(settings, seed=seed), split)
-        for settings in entrants
         for seed, folds in zip(seeds, splits, strict=True)
         for split in folds
+        for settings in entrants  # quick and slow ones in turn, so that progress is even
     ]
     task = partial(_predict_fold, sample, _weka_rows(dataset) if design.weka else None)
     predicted = iter(run(task, jobs, "Cross-validating" if by_firm else "With random folds"))
     fold = np.empty((design.repeats, len(truth)), np.int32)
     chance = np.empty((len(entrants), *fold.shape))
-    for entrant, repeat, number in np.ndindex(len(entrants), design.repeats, design.folds):
+    for repeat, number, entrant in np.ndindex(design.repeats, design.folds, len(entrants)):
         test = splits[repeat][number][1]
         fold[repeat, test], chance[entrant, repeat, test] = number, next(predicted)
     refused = as_weka.predicts_first_class(chance) ^ flipped if design.weka else chance >= 0.5

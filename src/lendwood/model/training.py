@@ -6,7 +6,7 @@ import numpy as np
 
 from lendwood import __version__
 from lendwood.methods.points import points_table
-from lendwood.methods.sample import Sample
+from lendwood.methods.sample import Sample, sample_of
 from lendwood.methods.settings import Settings
 from lendwood.model import influence, verdicts
 from lendwood.model.assessment import FOLDS, Assessment, assess
@@ -28,8 +28,7 @@ from lendwood.validation.truth import Truth, count_firms
 
 def train_model(dataset: Dataset, settings: Settings, policy: Policy, lang: str) -> CreditModel:
     counted = dataset.weight > 0
-    categories = dataset.schema.category_counts
-    sample = Sample(dataset.values, categories, dataset.risky, dataset.weight, dataset.firms)
+    sample = sample_of(dataset)
     sample = sample if counted.all() else sample.take(counted)
     truth = Truth(sample.risky, sample.weight, sample.groups)
     check_enough(truth, FOLDS)
