@@ -30,11 +30,11 @@ def stop_midway(folder, arguments, is_midway, signal_number):
         while process.poll() is None and not is_midway():
             time.sleep(0.01)
         process.send_signal(signal_number)
-    assert process.returncode == (130 if signal_number == signal.SIGINT else -signal_number)
+    assert process.returncode == (-9 if signal_number == signal.SIGKILL else 128 + signal_number)
     assert "Traceback" not in log.read_text()
 
 
-@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_score_stopped_while_it_writes(tmp_path, signal_number):
     lendwood.train(simulate(), risky=1, method="dt", output=tmp_path / "model")
     simulate(1_000_000).write_parquet(tmp_path / "book.parquet")

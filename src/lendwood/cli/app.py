@@ -22,6 +22,7 @@ from lendwood.cli.score import score
 from lendwood.cli.serve import serve
 from lendwood.cli.train import train
 from lendwood.errors import LendwoodError
+from lendwood.runtime.outputs import discard_drafts
 
 # Plain help, because drawing it with rich takes longer than the rest of the start.
 app = typer.Typer(
@@ -66,6 +67,7 @@ def main() -> None:
         sys.exit(f"Error: {printable(str(error))}")
     except SystemExit as exit_request:
         if exit_request.code in (130, 143):  # stopped: do not wait for kernels on other threads
+            discard_drafts()
             sys.stdout.flush()
             os._exit(exit_request.code)
         raise

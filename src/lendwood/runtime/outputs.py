@@ -1,11 +1,15 @@
 """Output files that appear whole or not at all, and never replace an input."""
 
+import atexit
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from lendwood.errors import LendwoodError
+
+_drafts: set[Path] = set()
 
 
 def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object] = ()) -> None:
@@ -34,6 +38,7 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
     if target.exists() and not target.is_file():
         raise LendwoodError(f"{path} is not an ordinary file. Name a file to write.")
     draft = target.with_name(f".lendwood-{secrets.token_hex(6)}{target.suffix}")
+    _drafts.add(draft)
     try:
         # A private file stays private when it is replaced.
         draft.touch(mode=target.stat().st_mode if target.exists() else 0o666)
@@ -44,3 +49,16 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+        _drafts.discard(draft)
+
+
+@atexit.register
+def discard_drafts() -> None:
+    """Remove unfinished drafts, and work folders whose names start with theirs.
+
+    polars 2 raises KeyboardInterrupt twice for one Ctrl-C, and the second can cut a cleanup short.
+    """
+    for draft in list(_drafts):
+        draft.unlink(missing_ok=True)
+        for folder in draft.parent.glob(f"{draft.stem}*"):
+            shutil.rmtree(folder, ignore_errors=True)

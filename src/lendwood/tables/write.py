@@ -53,7 +53,7 @@ def write_chunks(
         spelled = like.frame.columns if like is not None and like.format in _SPELLING else []
         if extension == ".xlsx":
             frames = within_a_sheet(frames, path)
-        with TemporaryDirectory(dir=draft.parent, prefix=".lendwood-") as folder:
+        with TemporaryDirectory(dir=draft.parent, prefix=draft.stem) as folder:
             is_csv = like is not None and like.format == "CSV"
             parts, types = _spool(frames, Path(folder), spelled if is_csv else [], decimal)
             typed = (_with_types(pl.read_ipc(part.read_bytes()), types, decimal) for part in parts)
