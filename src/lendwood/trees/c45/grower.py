@@ -42,7 +42,7 @@ class C45Grower:
             np.empty((len(columns), growing.CANDIDATE_FIELDS)),
             (
                 np.empty(rows),
-                np.empty((3, rows)),
+                np.zeros((3, rows + growing.LANES)),
                 np.empty((2, rows + growing.LANES), np.float32),
                 np.empty(rows + growing.LANES, np.int32),
             ),

@@ -67,24 +67,23 @@ def _rough_entropy(risky: Any, non_risky: Any) -> Any:
 
 @step
 def _rough_scan(
-    xs: Floats, risky: Floats, non_risky: Floats, totals: Any, shares: Any, rough: Ints
+    xs: Floats, risky: Floats, non_risky: Floats, count: int, totals: Any, shares: Any, rough: Ints
 ) -> tuple[int, Any]:
-    """Fill `rough` with each cut's entropy. Return the number of cuts and the least entropy."""
+    """Fill `rough` with the entropy after each of `count` rows, or NO_CUT where there is no cut.
+
+    Return the number of cuts and the least entropy.
+    """
     all_risky, all_non_risky, total = totals
     scale = 1 / total
-    count = len(risky)
     cuts = 0
-    for i in range(count):
-        is_cut = xs[i] + LEAST_GAP < xs[i + 1]
+    for i in range(len(rough)):
+        is_cut = (xs[i] + LEAST_GAP < xs[i + 1]) & (i < count)
         cuts += is_cut
-        shares[0, i] = risky[i] * scale if is_cut else -1.0
-        shares[1, i] = non_risky[i] * scale
-    padded = (count + LANES - 1) // LANES * LANES
-    for i in range(LANES):
-        shares[0, count + i], shares[1, count + i] = -1, 0
+        shares[0, i] = risky[i] * scale * is_cut - (not is_cut)  # -1 marks no cut
+        shares[1, i] = non_risky[i] * scale * is_cut
     risky_share, non_risky_share = np.float32(all_risky * scale), np.float32(all_non_risky * scale)
     least = NO_CUT
-    for i in range(padded):
+    for i in range(len(rough)):
         a, b = shares[0, i], shares[1, i]
         entropy = _rough_entropy(a, b) + _rough_entropy(risky_share - a, non_risky_share - b)
         units = np.int32(np.int32(entropy * np.float32(1 / ROUGH_UNIT)) if a >= 0 else NO_CUT)
@@ -108,8 +107,8 @@ def _record_cut(
     margin = 2 * error + 4 * TOLERANCE
     while True:
         limit = np.int32(min(least + margin / ROUGH_UNIT, 2.0**31 - 2))
-        first, last = np.int32(len(risky)), np.int32(0)
-        for i in range(len(risky)):
+        first, last = np.int32(len(rough)), np.int32(0)
+        for i in range(len(rough)):
             first = min(first, np.int32(i) if rough[i] <= limit else NO_CUT)
             last = max(last, np.int32(i) if rough[i] <= limit else np.int32(0))
         highest = before / total - limit * ROUGH_UNIT + error  # bounds every cut passed over
@@ -160,9 +159,10 @@ def _numeric_candidate(
     while low < high and side - (known - risky[high - 1] - non_risky[high - 1]) >= TOLERANCE:
         high -= 1
 
-    xs, risky, non_risky = xs[low:], risky[low:high], non_risky[low:high]
+    xs, risky, non_risky = xs[low:], risky[low:], non_risky[low:]
+    rough = rough[: (high - low + LANES - 1) // LANES * LANES]
     totals = (all_risky, all_non_risky, total)
-    cuts, least = _rough_scan(xs, risky, non_risky, totals, shares, rough)
+    cuts, least = _rough_scan(xs, risky, non_risky, high - low, totals, shares, rough)
     if cuts == 0:
         return
     description = math.log2(cuts) / total  # the MDL correction
