@@ -6,8 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from lendwood.runtime.arrays import Bools, Floats, Ints
-from lendwood.schema.dataset import Dataset
-from lendwood.schema.names import name_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +50,3 @@ class Sample:
         chances = chance[self.risky.view(np.uint8)]
         rows = np.flatnonzero(used & (np.random.default_rng(seed).random(len(self)) < chances))
         return rows, self.weight[rows] / chances[rows]
-
-
-def sample_of(dataset: Dataset) -> Sample:
-    """Methods see the columns by name, so moving one in the file changes no random draw."""
-    schema = dataset.schema
-    order = np.argsort([name_key(name) for name in schema.names], kind="stable")
-    return Sample(
-        dataset.values, schema.category_counts, dataset.risky, dataset.weight, dataset.firms, order
-    )

@@ -10,11 +10,12 @@ import polars as pl
 
 from lendwood.methods import weka as as_weka
 from lendwood.methods.catalogue import fit
-from lendwood.methods.sample import Sample, sample_of
+from lendwood.methods.sample import Sample
 from lendwood.methods.settings import Settings
 from lendwood.model import verdicts
 from lendwood.model.credit_model import decision_names
 from lendwood.model.results import Comparison, MethodResult
+from lendwood.model.samples import sample_of
 from lendwood.model.summary import summarise, versions
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.parallel import run

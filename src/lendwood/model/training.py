@@ -6,7 +6,7 @@ import numpy as np
 
 from lendwood import __version__
 from lendwood.methods.points import points_table
-from lendwood.methods.sample import Sample, sample_of
+from lendwood.methods.sample import Sample
 from lendwood.methods.settings import Settings
 from lendwood.model import influence, verdicts
 from lendwood.model.assessment import FOLDS, Assessment, assess
@@ -17,6 +17,7 @@ from lendwood.model.credit_model import CreditModel
 from lendwood.model.grades import GradeScale
 from lendwood.model.policy import Policy
 from lendwood.model.results import TrainingResult
+from lendwood.model.samples import sample_of
 from lendwood.model.summary import settings_of, summarise, versions
 from lendwood.schema.dataset import Dataset
 from lendwood.validation.cross_validation import check_enough

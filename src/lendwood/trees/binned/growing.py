@@ -101,6 +101,17 @@ def _odds(tally: int, epsilon: float) -> float:
 
 
 @step
+def _may_beat(below: Ints, whole: int, epsilon: float, best: float) -> bool:
+    """Whether some cut's purity reaches `best`. Most columns have none, and this is vector code."""
+    reaching, missing = 0, below[0]
+    for missing_right in range(2 if missing else 1):
+        for cut in range(len(below)):
+            left = below[cut] - missing * missing_right
+            reaching += _purity(left, epsilon) + _purity(whole - left, epsilon) > best
+    return reaching > 0
+
+
+@step
 def _best_split(
     histograms: Ints, columns: Ints, directions: Ints, rules: Any, state: Ints
 ) -> tuple[int, int, int, int]:
@@ -117,6 +128,8 @@ def _best_split(
         if rules.random_cuts and first < end:
             first += int(_random(state) * (end - first))
             end = first + 1
+        elif not _may_beat(below, whole, epsilon, best):
+            continue
         for cut in range(first, end):
             for missing_right in range(2 if missing else 1):
                 left = below[cut] - missing * missing_right
