@@ -36,18 +36,20 @@ PAPER_METHODS = tuple(name for name, method in METHODS.items() if method.fit is 
 DEFAULT_METHOD = Settings().method
 
 
+def method_name(given: str) -> str:
+    name = given.strip().lower()
+    if name not in METHODS:
+        raise LendwoodError(f"There is no method {given!r}. Use {', '.join(METHODS)}.")
+    return name
+
+
 def fit(sample: Sample, settings: Settings, weka_rows: RowTexts | None = None) -> Ensemble:
     """Fit `settings.method`. Given `weka_rows`, subspaces are drawn as WEKA draws them."""
-    if settings.method not in METHODS:
-        raise LendwoodError(f"There is no method {settings.method!r}. Use {', '.join(METHODS)}.")
     if sample.column_order is not None:
         return _fit_in_order(sample, settings, sample.column_order)
-    method = METHODS[settings.method]
+    method = METHODS[method_name(settings.method)]
     _check_weights(sample, settings)
-    if (
-        np.array(settings.directions, bool)
-        & (sample.category_counts > 0)[: len(settings.directions)]
-    ).any():
+    if sample.category_counts[np.flatnonzero(settings.directions)].any():
         raise LendwoodError("Categories have no order, so they cannot be increasing or decreasing.")
     if method.fit:
         return method.fit(sample, settings)

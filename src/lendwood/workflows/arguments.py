@@ -34,13 +34,6 @@ def as_list(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def method_name(given: str) -> str:
-    name = given.strip().lower()
-    if name not in METHODS:
-        raise LendwoodError(f"There is no method {given!r}. Use {', '.join(METHODS)}.")
-    return name
-
-
 def directions(dataset: Dataset, increasing: Names, decreasing: Names) -> tuple[int, ...]:
     """For each predictor, 1 if risk may only rise with it and -1 if it may only fall."""
     kinds = {predictor.name: predictor.kind for predictor in dataset.schema.predictors}

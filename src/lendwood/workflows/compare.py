@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lendwood.errors import LendwoodError
-from lendwood.methods.catalogue import METHODS, PAPER_METHODS
+from lendwood.methods.catalogue import METHODS, PAPER_METHODS, method_name
 from lendwood.methods.settings import Settings
 from lendwood.model.comparison import Design, compare_methods
 from lendwood.model.results import Comparison
@@ -101,11 +101,7 @@ def compare(
 
 
 def _methods(given: Names, weka: bool, firm: str | None) -> list[str]:
-    chosen = {
-        arguments.method_name(name)
-        for names in arguments.as_list(given)
-        for name in names.split(",")
-    }
+    chosen = {method_name(name) for names in arguments.as_list(given) for name in names.split(",")}
     if weka and firm is not None:
         raise LendwoodError("--weka cannot take --firm: WEKA's folds know nothing of firms.")
     if weka and not chosen <= set(PAPER_METHODS):

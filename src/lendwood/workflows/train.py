@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lendwood.methods.catalogue import DEFAULT_METHOD, METHODS
+from lendwood.methods.catalogue import DEFAULT_METHOD, METHODS, method_name
 from lendwood.methods.settings import Settings
 from lendwood.model.credit_model import CreditModel
 from lendwood.model.grade_input import Grades, read_scale
@@ -85,7 +85,7 @@ def train(
     """
     check_outputs([output, report], [data, grades])
     check_language(lang)
-    method = arguments.method_name(method)
+    method = method_name(method)
     sizes = {"rate": rate, "members": members, "rounds": rounds}
     arguments.check_options_apply([method], increasing=increasing, decreasing=decreasing, **sizes)
     given: dict[str, Any] = {key: size for key, size in sizes.items() if size is not None}
