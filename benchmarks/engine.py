@@ -22,13 +22,15 @@ def lendwood():
     from dataclasses import replace
 
     from lendwood.methods.binning import bin_sample
-    from lendwood.methods.sample import Sample
     from lendwood.methods.settings import Settings
     from lendwood.methods.subspaces import assemble
     from lendwood.methods.tuned.styles import Style, boosted_member
+    from lendwood.schema.sample import Sample
 
     def fit(x, y):
-        sample = Sample(x, np.zeros(x.shape[1], np.int32), y, np.ones(len(y)))
+        sample = Sample(
+            y, np.ones(len(y)), values=x, category_counts=np.zeros(x.shape[1], np.int32)
+        )
         data, features = bin_sample(sample, Settings())
         style = Style(DEPTH, False, COLUMNS, RATE, 1.0)
         member = boosted_member(sample, data, style, RATE, TREES, seed=1)

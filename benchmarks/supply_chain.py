@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.harness import LENDWOOD, show, timed_process
-from lendwood.supply_chain.layouts import BALANCES, FLOWS
+from lendwood.schema.headers import BALANCES, FLOWS
 
 
 def write_statements(folder, firms, quarters=40):

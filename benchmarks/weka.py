@@ -15,12 +15,12 @@ WEKA = "/usr/share/java/weka.jar"
 FIT = """
 import sys
 from benchmarks.harness import timed
-from lendwood.methods import catalogue, sample, settings
-from lendwood.schema import dataset, roles
+from lendwood.methods.by_name import fit
+from lendwood.methods.settings import Settings
+from lendwood.schema.dataset import Roles, prepare
 from lendwood.tables.read import read_table
-data = dataset.prepare(read_table(sys.argv[1]), roles.Roles(risky=["1"], as_declared=True))
-rows = sample.Sample(data.values, data.schema.category_counts, data.risky, data.weight)
-seconds, model = timed(lambda: catalogue.fit(rows, settings.Settings("rs-rab")), repeats=3)
+rows = prepare(read_table(sys.argv[1]), Roles(risky=["1"], as_declared=True)).sample
+seconds, model = timed(lambda: fit(rows, Settings("rs-rab")), repeats=3)
 print(seconds, len(model.forest))
 """
 

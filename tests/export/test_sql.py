@@ -5,10 +5,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from lendwood.ensemble.features import Features, Ratio
 from lendwood.export.sql import to_sql
 from lendwood.export.sql_dialects import DIALECTS
-from lendwood.methods.catalogue import METHODS
-from lendwood.methods.features import Features, Ratio
+from lendwood.methods.by_name import METHODS
 from lendwood.model.grades import GradeScale
 from lendwood.trees.forest import LEAF, Forest, join
 from tests.applicants import QUOTED

@@ -1,11 +1,17 @@
 import numpy as np
 
-from lendwood.methods.sample import Sample
+from lendwood.schema.sample import Sample
 
 
 def sample_of(values, risky, category_counts=None, groups=None):
     counts = np.zeros(values.shape[1], np.int32) if category_counts is None else category_counts
-    return Sample(values, np.array(counts, np.int32), risky, np.ones(len(risky)), groups)
+    return Sample(
+        risky,
+        np.ones(len(risky)),
+        groups,
+        values=values,
+        category_counts=np.array(counts, np.int32),
+    )
 
 
 def mixed_sample(seed=0, rows=600, blank_share=0.1):

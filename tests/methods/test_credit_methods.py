@@ -7,12 +7,12 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from lendwood.errors import LendwoodError
-from lendwood.methods.catalogue import fit
+from lendwood import LendwoodError
+from lendwood.ensemble.points import points_table
+from lendwood.methods.by_name import fit
 from lendwood.methods.categories import encode_categories
 from lendwood.methods.folds import assign_folds
 from lendwood.methods.logistic import fit_logistic
-from lendwood.methods.points import points_table
 from lendwood.methods.settings import Settings
 from lendwood.schema.predictor import Predictor
 from tests.methods.samples import mixed_sample, sample_of

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from lendwood.errors import LendwoodError
-from lendwood.methods.catalogue import METHODS, fit
-from lendwood.methods.packing import pack, unpack
+from lendwood import LendwoodError
+from lendwood.ensemble.packing import pack, unpack
+from lendwood.methods.by_name import METHODS, fit
 from lendwood.methods.settings import Settings
 from tests.methods.samples import mixed_sample
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lendwood.methods import catalogue
-from lendwood.methods.sample import Sample
+from lendwood.methods import by_name
 from lendwood.methods.settings import Settings
 from lendwood.methods.weka import JavaRandom, row_texts
 from lendwood.schema.dataset import prepare
 from lendwood.schema.roles import Roles
+from lendwood.schema.sample import Sample
 from lendwood.tables.read import read_table
 
 OWN_DATA = Path(__file__).parents[1] / "data"
@@ -36,7 +36,9 @@ def test_probabilities_equal_wekas(name, request):
         pytest.skip("Debian's weka package is not installed")
     dataset = prepare(read_table(data), Roles(risky=(FIRST_CLASS[name],), as_declared=True))
     values, schema = dataset.values, dataset.schema
-    sample = Sample(values, schema.category_counts, dataset.risky, dataset.weight)
+    sample = Sample(
+        dataset.risky, dataset.weight, values=values, category_counts=schema.category_counts
+    )
     levels = [predictor.levels for predictor in schema.predictors]
     rows = row_texts(values, levels, dataset.label_texts, len(levels))
 
@@ -45,7 +47,7 @@ def test_probabilities_equal_wekas(name, request):
     for key, expected in recorded.items():
         method, _, rate = key.removesuffix("-stump").partition("@")
         settings = Settings(method, rate=float(rate) if rate else None, stump="stump" in key)
-        probability = catalogue.fit(sample, settings, rows).probability(values)
+        probability = by_name.fit(sample, settings, rows).probability(values)
         np.testing.assert_allclose(probability, expected, rtol=0, atol=1e-7, err_msg=key)
 
 

@@ -9,7 +9,7 @@ from safetensors import safe_open
 
 import lendwood
 from lendwood import LendwoodError
-from lendwood.model import file
+from lendwood.model.file import container
 from tests.panels import firms
 
 DATA = Path(__file__).parents[1] / "data"
@@ -57,7 +57,7 @@ def test_any_changed_or_lost_byte_is_noticed(saved):
 
 def test_a_newer_version_is_named(model, saved, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(file, "VERSION", 2)
+        patch.setattr(container, "VERSION", 2)
         model.save(saved)
     with pytest.raises(LendwoodError, match=r"version 2.*Install a newer Lendwood"):
         lendwood.load(saved)
@@ -77,9 +77,9 @@ def test_a_newer_version_is_named(model, saved, monkeypatch):
     ],
 )
 def test_wrong_content_under_a_right_checksum_is_refused(saved, spoil):
-    document, arrays, _ = file.read(saved)
+    document, arrays, _ = container.read(saved)
     spoil(document)
-    saved.write_bytes(file.to_bytes(document, arrays)[0])
+    saved.write_bytes(container.to_bytes(document, arrays)[0])
     with pytest.raises(LendwoodError, match=r"model file .*m\.lendwood"):
         lendwood.load(saved)
 

@@ -2,10 +2,11 @@ import numpy as np
 import polars as pl
 import pytest
 
-from lendwood.errors import LendwoodError
+from lendwood import LendwoodError
 from lendwood.schema.dataset import Roles, prepare
 from lendwood.schema.numbers import read_numbers
 from lendwood.tables.read import read_table
+from lendwood.validation.leaks import find_leaks
 
 ROWS = 120
 RANDOM = np.random.default_rng(0)
@@ -17,6 +18,10 @@ FIRM = np.arange(ROWS) // 4
 def dataset(columns=None, status=STATUS, risky="bad", **roles):
     table = read_table({"ratio": RATIO, **(columns or {}), "status": status})
     return prepare(table, Roles(risky=risky, **roles))
+
+
+def leaks(data):
+    return find_leaks(data.values, data.risky, data.schema.predictors)
 
 
 def cycle(*cells):
@@ -192,13 +197,12 @@ def test_the_name_of_a_firm_is_no_predictor_and_a_repeating_id_is_pointed_out():
     ids=["by size", "by blanks", "by category", "by a middle code"],
 )
 def test_a_column_that_gives_the_outcome_away_is_named(cells):
-    data = dataset({"after": cells})
-    assert [leak.column for leak in data.leaks] == ["after"]
-    assert data.describe()[-1].startswith("Likely leak: 'after'")
+    (leak,) = leaks(dataset({"after": cells}))
+    assert str(leak).startswith("Likely leak: 'after'")
 
 
 def test_many_small_categories_are_no_leak():
-    assert dataset({"x": np.arange(ROWS)}, categorical="x").leaks == []
+    assert leaks(dataset({"x": np.arange(ROWS)}, categorical="x")) == []
 
 
 def test_weights():

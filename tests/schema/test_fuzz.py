@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from lendwood.errors import LendwoodError
+from lendwood import LendwoodError
 from lendwood.schema.dataset import Roles, prepare
 from lendwood.tables.read import read_table
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lendwood.errors import LendwoodError
+from lendwood import LendwoodError
 from lendwood.schema.numbers import parse_numbers, read_numbers
 from lendwood.tables.read import ReadOptions, read_table
 

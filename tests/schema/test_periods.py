@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lendwood.errors import LendwoodError
+from lendwood import LendwoodError
 from lendwood.schema.periods import read_periods
 from lendwood.tables.read import ReadOptions, read_table
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lendwood.errors import LendwoodError
+from lendwood import LendwoodError
 from lendwood.schema.dataset import Roles, prepare
 from lendwood.schema.schema import Schema
 from lendwood.tables.read import read_table

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lendwood.errors import LendwoodError
+from lendwood import LendwoodError
 from lendwood.tables.read import read_table
 
 HEADER = """% A comment

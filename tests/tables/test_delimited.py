@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from lendwood.errors import LendwoodError
+from lendwood import LendwoodError
 from lendwood.tables import delimited_file, limits
 from lendwood.tables.read import ReadOptions, read_chunks, read_table
 

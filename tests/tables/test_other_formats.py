@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 import xlwt
 
-from lendwood.errors import LendwoodError
+from lendwood import LendwoodError
 from lendwood.tables import limits, parquet
 from lendwood.tables.read import ReadOptions, read_chunks, read_table
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lendwood.methods.catalogue import fit
+from lendwood.methods.by_name import fit
 from lendwood.methods.settings import Settings
 from lendwood.trees.binned.bins import assign_bins, edge_table, find_cuts
 from lendwood.trees.binned.grower import BinnedColumns, BinnedGrower
@@ -19,7 +19,7 @@ from lendwood.trees.binned.growing import Rules
 from lendwood.trees.c45 import growing
 from lendwood.trees.contributions import Explainer
 from lendwood.trees.forest import LEAF
-from lendwood.trees.predictor import Predictor
+from lendwood.trees.summing import TreeSummer
 from tests.methods.samples import mixed_sample
 
 
@@ -59,7 +59,7 @@ def test_prediction_on_thresholds_and_their_neighbours(fitted):
     for row, node in enumerate(rng.choice(tests, 30)):
         cut = forest.threshold[node]
         values[row, forest.column[node]] = np.nextafter(cut, cut + row % 3 - 1)
-    predictor = Predictor(forest, np.array([0, len(forest)], np.int32), 0.0)
+    predictor = TreeSummer(forest, np.array([0, len(forest)], np.int32), 0.0)
     expected = [total(forest, row, range(5)) for row in values[:30]]
     np.testing.assert_allclose(predictor.sums(values[:30])[0], expected, atol=1e-12)
     np.testing.assert_array_equal(predictor.sums(values)[:, :30], predictor.sums(values[:30]))
@@ -133,7 +133,7 @@ def test_the_rough_entropy_is_as_close_as_the_exact_scan_assumes():
 def test_kernels_stay_within_their_arrays(tmp_path):
     """Compiled code checks no bounds, so run every method once with checks, from an empty cache."""
     script = """
-from lendwood.methods.catalogue import METHODS, fit
+from lendwood.methods.by_name import METHODS, fit
 from lendwood.methods.settings import Settings
 from tests.methods.samples import mixed_sample
 for rows, blank_share in ((12, 0.0), (700, 0.6), (3000, 0.1)):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from lendwood.schema.truth import Truth
 from lendwood.validation import backtests
-from lendwood.validation.truth import Truth
 
 
 def test_jeffreys_value():

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
+from lendwood.schema.truth import Truth
 from lendwood.validation import discrimination
-from lendwood.validation.truth import Truth
 
 
 def tied_scores(seed, rows=60):

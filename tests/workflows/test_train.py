@@ -6,7 +6,7 @@ import pytest
 
 import lendwood
 from lendwood import LendwoodError
-from lendwood.model import assessment
+from lendwood.studies.training import assessment
 from tests.panels import firms, panel
 
 

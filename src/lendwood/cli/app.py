@@ -21,8 +21,8 @@ from lendwood.cli.portfolio import portfolio
 from lendwood.cli.score import score
 from lendwood.cli.serve import serve
 from lendwood.cli.train import train
-from lendwood.errors import LendwoodError
 from lendwood.runtime.outputs import discard_drafts
+from lendwood.wording.errors import LendwoodError
 
 # Plain help, because drawing it with rich takes longer than the rest of the start.
 app = typer.Typer(

@@ -10,7 +10,7 @@ from lendwood.cli.options import option
 from lendwood.cli.terminal import note, say, say_json, say_table, working
 
 if TYPE_CHECKING:
-    from lendwood.model.results import Comparison, MethodResult
+    from lendwood.studies.results import Comparison, MethodResult
 
 Methods = Annotated[
     list[str] | None,
@@ -123,7 +123,7 @@ def _say_sweep(result: "Comparison") -> None:
 
 
 def _name(row: "MethodResult") -> list[str]:
-    from lendwood.methods.catalogue import METHODS
+    from lendwood.methods.by_name import METHODS
 
     return [METHODS[row.method].title, "" if row.rate is None else f"{row.rate:g}"]
 

@@ -15,7 +15,7 @@ def demo(
 ) -> None:
     """Go from statements to decisions and losses on a simulated book."""
     from lendwood.cli.terminal import say, say_table
-    from lendwood.workflows import demo as workflow
+    from lendwood.workflows.demo import steps as workflow
 
     def run(step: workflow.Step) -> None:
         say(f"\n== {step.title} ==\n$ {step}")

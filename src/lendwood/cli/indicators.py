@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from lendwood.cli import options
-from lendwood.errors import LendwoodError
+from lendwood.wording.errors import LendwoodError
 
 
 def indicators(

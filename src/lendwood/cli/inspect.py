@@ -1,7 +1,7 @@
 """`lendwood inspect`."""
 
 from lendwood.cli import options
-from lendwood.errors import LendwoodError
+from lendwood.wording.errors import LendwoodError
 
 
 def inspect(

@@ -9,7 +9,7 @@ from lendwood.cli.options import option
 from lendwood.cli.terminal import note, say, say_json, say_table, working
 
 if TYPE_CHECKING:
-    from lendwood.model.results import Monitoring
+    from lendwood.studies.results import Monitoring
 
 ALARM_STATUS = 3  # 1 is an error, and 2 a mistake in the options
 _LISTED = 10

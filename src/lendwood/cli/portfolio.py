@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lendwood.book.assumptions import Assumptions
 from lendwood.cli import modelling, options
-from lendwood.supply_chain.assumptions import Assumptions
 
 if TYPE_CHECKING:
-    from lendwood.supply_chain.portfolio import Portfolio
+    from lendwood.book.portfolio import Portfolio
 
 
 def portfolio(

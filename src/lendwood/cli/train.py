@@ -10,7 +10,7 @@ from lendwood.cli.options import option
 from lendwood.cli.terminal import note, say, say_json, say_table, working
 
 if TYPE_CHECKING:
-    from lendwood.model.results import TrainingResult
+    from lendwood.studies.results import TrainingResult
 
 Output = Annotated[
     Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")

@@ -8,14 +8,14 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
-from lendwood.errors import LendwoodError
 from lendwood.estimators.inputs import as_columns, encode, find_levels
-from lendwood.methods import catalogue
-from lendwood.methods.sample import Sample
+from lendwood.methods import by_name
 from lendwood.methods.settings import Settings
 from lendwood.methods.weka import RowTexts
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats
+from lendwood.schema.sample import Sample
+from lendwood.wording.errors import LendwoodError
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -50,11 +50,11 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         self.risky_class_ = self._risky_class()
         counts = np.array([len(levels or ()) for levels in self.categories_], np.int32)
-        sample = Sample(values, counts, labels == self.risky_class_, weight, firms)
+        sample = Sample(
+            labels == self.risky_class_, weight, firms, values=values, category_counts=counts
+        )
         with parallel.threads(self.n_jobs):
-            self.ensemble_ = catalogue.fit(
-                sample, self._settings(), self._row_texts(values, labels)
-            )
+            self.ensemble_ = by_name.fit(sample, self._settings(), self._row_texts(values, labels))
         return self
 
     def predict_proba(self, X: Any) -> Floats:

@@ -5,18 +5,18 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
-from lendwood.errors import LendwoodError
+from lendwood.ensemble.points import PointsTable, points_table
 from lendwood.estimators.base import Classifier
-from lendwood.methods.points import PointsTable, points_table
 from lendwood.methods.settings import Settings
 from lendwood.schema.predictor import Predictor
+from lendwood.wording.errors import LendwoodError
 
-Columns = Sequence[str | int] | None
+ColumnKeys = Sequence[str | int] | None
 
 
 class _CreditClassifier(Classifier):
-    increasing: Columns
-    decreasing: Columns
+    increasing: ColumnKeys
+    decreasing: ColumnKeys
     risky: Any
 
     def _risky_class(self) -> Any:
@@ -46,7 +46,7 @@ class TunedRSRABClassifier(_CreditClassifier):
     ratios : bool
         Look for differences and quotients of columns that clearly help.
     increasing, decreasing : list of column names or positions
-        Columns whose rise may only raise, or only lower, the probability of risky.
+        ColumnKeys whose rise may only raise, or only lower, the probability of risky.
     risky : label or None
         The risky class; by default the second of `classes_`.
     random_state : int, RandomState or None
@@ -58,8 +58,8 @@ class TunedRSRABClassifier(_CreditClassifier):
         self,
         *,
         ratios: bool = True,
-        increasing: Columns = None,
-        decreasing: Columns = None,
+        increasing: ColumnKeys = None,
+        decreasing: ColumnKeys = None,
         risky: Any = None,
         random_state: Any = 1,
         n_jobs: int | None = None,
@@ -88,8 +88,8 @@ class ScorecardClassifier(_CreditClassifier):
     def __init__(
         self,
         *,
-        increasing: Columns = None,
-        decreasing: Columns = None,
+        increasing: ColumnKeys = None,
+        decreasing: ColumnKeys = None,
         risky: Any = None,
         random_state: Any = 1,
         n_jobs: int | None = None,

@@ -8,8 +8,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn.utils import check_array
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Floats
+from lendwood.wording.errors import LendwoodError
 
 Levels = tuple[str, ...] | None  # a column's categories; None if it is numeric
 

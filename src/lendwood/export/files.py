@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lendwood.errors import LendwoodError
 from lendwood.export.sql import to_sql
 from lendwood.model.credit_model import CreditModel, as_model
 from lendwood.runtime.extras import require_extra
 from lendwood.runtime.outputs import atomic_path, check_outputs
+from lendwood.wording.errors import LendwoodError
 
 
 def export_model(

@@ -6,10 +6,10 @@ import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from lendwood import __version__
-from lendwood.errors import LendwoodError
-from lendwood.export.inputs import level_numbers
+from lendwood.export.columns import level_numbers
 from lendwood.model.credit_model import CreditModel
 from lendwood.trees.forest import LEAF, Forest
+from lendwood.wording.errors import LendwoodError
 
 OPSETS = {"": 19, "ai.onnx.ml": 5}  # TreeEnsemble, new in 5, is the first to keep doubles
 IR_VERSION = 10

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from lendwood import __version__
-from lendwood.errors import LendwoodError
+from lendwood.ensemble.ensemble import LARGEST_LOG_ODDS, Ensemble
 from lendwood.export import sql_inputs
-from lendwood.export.inputs import level_numbers, used_columns
+from lendwood.export.columns import level_numbers, used_columns
 from lendwood.export.sql_dialects import DIALECTS, Dialect
 from lendwood.export.sql_trees import TreeWriter, chain
-from lendwood.methods.ensemble import LARGEST_LOG_ODDS, Ensemble
 from lendwood.model.credit_model import CreditModel
+from lendwood.wording.errors import LendwoodError
 
-Step = tuple[str, dict[str, str]]  # its name, and its columns' names and expressions
+Clause = tuple[str, dict[str, str]]  # its name, and its columns' names and expressions
 
 
 def to_sql(
@@ -63,7 +63,7 @@ def _select(columns: dict[str, str], source: str, fence: str) -> str:
     return "SELECT\n  " + ",\n  ".join(lines) + f"\nFROM {source} {fence}".rstrip()
 
 
-def _input_steps(model: CreditModel, dialect: Dialect) -> Iterator[Step]:
+def _input_steps(model: CreditModel, dialect: Dialect) -> Iterator[Clause]:
     cells: dict[str, str] = {}
     inputs, doubts = {}, ["1 = 0"]
     for column in used_columns(model):
@@ -83,7 +83,7 @@ def _input_steps(model: CreditModel, dialect: Dialect) -> Iterator[Step]:
         yield "ratios", {name: name for name in inputs} | derived
 
 
-def _score_steps(model: CreditModel, dialect: Dialect) -> Iterator[Step]:
+def _score_steps(model: CreditModel, dialect: Dialect) -> Iterator[Clause]:
     ensemble, calibration, number = model.ensemble, model.calibration, dialect.number
     members = _members(ensemble, dialect)
     if ensemble.combination == "sum":

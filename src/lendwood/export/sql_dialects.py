@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from lendwood.errors import LendwoodError
+from lendwood.wording.errors import LendwoodError
 
 NUMERAL = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$'"
 

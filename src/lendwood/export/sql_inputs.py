@@ -5,8 +5,8 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 
+from lendwood.ensemble.features import Ratio
 from lendwood.export.sql_dialects import Dialect
-from lendwood.methods.features import Ratio
 from lendwood.schema.predictor import Predictor
 from lendwood.schema.texts import category_key
 from lendwood.tables.numerals import NO_NUMBER_MARKS

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from lendwood.ensemble.features import Features, Ratio
 from lendwood.methods.categories import encode_categories
-from lendwood.methods.features import Features, Ratio
-from lendwood.methods.sample import Sample
 from lendwood.methods.settings import Settings
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats
+from lendwood.schema.sample import Sample
 from lendwood.trees.binned.bins import assign_bins, edge_table, find_cuts
 from lendwood.trees.binned.grower import BinnedColumns
 from lendwood.trees.binned.growing import RISKIER_SIDE

@@ -3,8 +3,8 @@
 import numpy as np
 
 from lendwood.methods.folds import assign_folds
-from lendwood.methods.sample import Sample
 from lendwood.runtime.arrays import Bools, Floats
+from lendwood.schema.sample import Sample
 
 PRIOR_ROWS = 3.0  # each category starts with this many rows of the rarer class, at the overall rate
 WELL_FILLED = 10.0  # rows of the rarer class for each category, on average
@@ -30,7 +30,7 @@ def encode_categories(sample: Sample, column: int, seed: int) -> tuple[Floats, F
     final = numbers(slice(None))
     training = final[codes]
     if sample.rarer_weight < WELL_FILLED * count:
-        folds = assign_folds(sample.risky, sample.groups, FOLDS, seed)
+        folds = assign_folds(sample.risky, sample.firms, FOLDS, seed)
         for fold in range(FOLDS):
             training[folds == fold] = numbers(folds != fold)[codes[folds == fold]]
     return final[:-1], training

@@ -9,9 +9,8 @@ from functools import partial
 
 import numpy as np
 
+from lendwood.ensemble.ensemble import Ensemble, Leaves
 from lendwood.methods.boosting import Booster
-from lendwood.methods.ensemble import Ensemble, Leaves
-from lendwood.methods.sample import Sample
 from lendwood.methods.settings import Settings
 from lendwood.methods.subspaces import (
     Member,
@@ -22,6 +21,7 @@ from lendwood.methods.subspaces import (
 )
 from lendwood.methods.weka import RowTexts, weka_subspaces
 from lendwood.runtime.arrays import Floats, Ints
+from lendwood.schema.sample import Sample
 from lendwood.trees.c45.grower import C45Grower
 from lendwood.trees.forest import Forest
 from lendwood.trees.sorted_columns import SortedColumns, sort_columns

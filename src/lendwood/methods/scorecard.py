@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lendwood.ensemble.ensemble import Ensemble
 from lendwood.methods.binning import bin_sample
-from lendwood.methods.ensemble import Ensemble
 from lendwood.methods.logistic import fit_logistic
-from lendwood.methods.sample import Sample
 from lendwood.methods.settings import Settings
 from lendwood.methods.subspaces import Member, assemble
 from lendwood.runtime.arrays import Floats, Ints
+from lendwood.schema.sample import Sample
 from lendwood.trees.binned.grower import BinnedColumns
 from lendwood.trees.binned.growing import RISKIER_SIDE
 from lendwood.trees.binned.nodes import step_tree, to_forest

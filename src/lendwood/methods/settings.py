@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from numbers import Integral, Real
 
-from lendwood.errors import LendwoodError
+from lendwood.wording.errors import LendwoodError
 
 MOST_MEMBERS = MOST_ROUNDS = 10_000
 

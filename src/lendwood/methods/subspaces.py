@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from lendwood.methods.ensemble import Combination, Ensemble, Leaves
+from lendwood.ensemble.ensemble import Combination, Ensemble, Leaves
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Ints
 from lendwood.trees.forest import Forest, join

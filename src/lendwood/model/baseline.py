@@ -6,26 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from lendwood.model.bins import Bins
+from lendwood.model.bands import Bands
 from lendwood.runtime.arrays import Floats
 from lendwood.schema.schema import Schema
 
 
 @dataclass(frozen=True)
 class Distribution:
-    bins: Bins
+    bins: Bands
     shares: tuple[float, ...]
 
     def __post_init__(self) -> None:
         _check_shares(self.shares, len(self.bins))
 
     @classmethod
-    def of(cls, bins: Bins, values: Floats, weight: Floats) -> "Distribution":
+    def of(cls, bins: Bands, values: Floats, weight: Floats) -> "Distribution":
         return cls(bins, tuple(bins.shares(values, weight).round(9).tolist()))
 
     @classmethod
     def from_json(cls, document: Mapping[str, Any]) -> "Distribution":
-        bins = Bins(_numbers(document["bins"]["marks"]), bool(document["bins"]["categorical"]))
+        bins = Bands(_numbers(document["bins"]["marks"]), bool(document["bins"]["categorical"]))
         return cls(bins, _numbers(document["shares"]))
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lendwood.errors import LendwoodError
-from lendwood.methods.ensemble import logistic
+from lendwood.ensemble.ensemble import logistic
 from lendwood.runtime.arrays import Bools, Floats
+from lendwood.wording.errors import LendwoodError
 
 PD_FLOOR = 0.0005  # Basel framework, CRE32.4
 # A slope stays positive, so the PD keeps the method's order and its monotone constraints.

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
-from lendwood.methods import packing
-from lendwood.methods.ensemble import Ensemble
-from lendwood.model import file, scored_rows
+from lendwood.ensemble import packing
+from lendwood.ensemble.ensemble import Ensemble
+from lendwood.model import scored_rows
 from lendwood.model.baseline import Baseline
 from lendwood.model.calibration import Calibration
+from lendwood.model.file import container
 from lendwood.model.grades import GradeScale
 from lendwood.model.reasons import NO_REASON, REASON_COLUMNS, Wording, strongest
 from lendwood.runtime.arrays import Bools, Floats
@@ -22,10 +22,8 @@ from lendwood.runtime.outputs import atomic_path, check_outputs
 from lendwood.schema.schema import Schema
 from lendwood.tables.read import ReadOptions, Source, Table, read_table
 from lendwood.validation.findings import check_language
-from lendwood.validation.plain import plain
-
-if TYPE_CHECKING:
-    from lendwood.model.results import TrainingResult
+from lendwood.wording.errors import LendwoodError
+from lendwood.wording.plain import plain
 
 APPROVE, REFUSE = "approve", "refuse"
 BASE_COLUMN = "base_value"
@@ -82,7 +80,7 @@ class CreditModel:
     baseline: Baseline
     validation: Mapping[str, Any]
     provenance: Mapping[str, Any]
-    training: "TrainingResult | None" = None
+    training: Any = None
 
     def __repr__(self) -> str:
         return f"<{self.describe()}>"
@@ -251,7 +249,7 @@ class CreditModel:
             "validation": self.validation,
             "provenance": self.provenance,
         }
-        return file.to_bytes(plain(document), arrays)
+        return container.to_bytes(plain(document), arrays)
 
 
 def load(path: str | Path) -> CreditModel:
@@ -262,13 +260,13 @@ def load(path: str | Path) -> CreditModel:
     LendwoodError
         If the file is not a model, is damaged, or comes from a newer Lendwood.
     """
-    document, arrays, model_id = file.read(Path(path))
+    document, arrays, model_id = container.read(Path(path))
     try:
         model = _from_version_1(document, arrays)
     except LendwoodError as error:
         raise LendwoodError(f"Cannot use the model file {path}. {error}") from error
     except (ValueError, LookupError, TypeError, OverflowError) as error:
-        raise file.damaged(Path(path), "a part is missing or out of range") from error
+        raise container.damaged(Path(path), "a part is missing or out of range") from error
     vars(model)["id"] = model_id  # the file's own, whatever a later version would write
     return model
 

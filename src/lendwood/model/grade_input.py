@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from lendwood.errors import LendwoodError
 from lendwood.model.grades import DEFAULT_SCALE, GradeScale
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.texts import read_texts
 from lendwood.tables.read import Source, read_table
+from lendwood.wording.errors import LendwoodError
 
 Grades = GradeScale | Mapping[str, float] | str | Path | None
 

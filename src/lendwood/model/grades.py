@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Floats, Ints
+from lendwood.wording.errors import LendwoodError
 
 MOST_GRADES = 100
 

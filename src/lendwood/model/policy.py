@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from numbers import Integral
 
-from lendwood.errors import LendwoodError
 from lendwood.model.calibration import PD_FLOOR, Calibration, anchor
 from lendwood.model.grades import DEFAULT_SCALE, GradeScale
 from lendwood.runtime.arrays import Floats
+from lendwood.schema.truth import Truth
 from lendwood.validation.decisions import cutoff_for
-from lendwood.validation.truth import Truth
+from lendwood.wording.errors import LendwoodError
 
 LONGEST_HORIZON = 600
 

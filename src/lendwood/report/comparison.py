@@ -3,11 +3,11 @@
 from itertools import cycle
 from pathlib import Path
 
-from lendwood.model.results import Comparison
 from lendwood.report.charts import Axis, Chart, Colour, Series
 from lendwood.report.figures import each
 from lendwood.report.page import write_page
 from lendwood.report.words import Words
+from lendwood.studies.results import Comparison
 
 MEASURES = ("accuracy", "type_i_error", "type_ii_error", "f_measure")
 COLOURS: tuple[Colour, ...] = ("grey", "amber", "teal", "blue", "red", "purple")

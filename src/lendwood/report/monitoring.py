@@ -6,11 +6,11 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from lendwood.model.results import Monitoring
 from lendwood.report.charts import Axis, Chart, Series, Size
 from lendwood.report.figures import calibration_chart, each, period_chart, ranking_charts
 from lendwood.report.page import write_page
 from lendwood.report.words import Words
+from lendwood.studies.results import Monitoring
 
 COLUMNS_DRAWN = 4
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from lendwood.book.portfolio import Portfolio
 from lendwood.report.charts import Axis, Chart, Series
 from lendwood.report.formats import fixed, number, percent, whole
 from lendwood.report.words import Words
-from lendwood.supply_chain.portfolio import Portfolio
 
 _CONCENTRATED = 0.25  # one chain's share of the exposure
 _STEADY_TAIL = 50  # scenarios beyond a quantile

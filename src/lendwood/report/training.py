@@ -3,8 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 
-from lendwood.methods.points import ANCHOR_ODDS, ANCHOR_POINTS, POINTS_TO_DOUBLE
-from lendwood.model.results import Effect, TrainingResult
+from lendwood.ensemble.points import ANCHOR_ODDS, ANCHOR_POINTS, POINTS_TO_DOUBLE
 from lendwood.report.charts import Axis, Chart, Series
 from lendwood.report.figures import (
     calibration_chart,
@@ -16,6 +15,7 @@ from lendwood.report.figures import (
 from lendwood.report.formats import percent, short
 from lendwood.report.page import write_page
 from lendwood.report.words import Words
+from lendwood.studies.results import Effect, TrainingResult
 from lendwood.validation.results import CutoffRow, Decisions, GradeRow
 
 

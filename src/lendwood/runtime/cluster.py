@@ -11,9 +11,9 @@ from functools import partial
 from typing import Any
 
 from lendwood import __version__
-from lendwood.errors import LendwoodError
 from lendwood.runtime.extras import require_extra
 from lendwood.runtime.parallel import delegating, threads
+from lendwood.wording.errors import LendwoodError
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60

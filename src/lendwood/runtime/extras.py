@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from lendwood.errors import LendwoodError
+from lendwood.wording.errors import LendwoodError
 
 MODULES = {
     "dask": ("distributed",),

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lendwood.errors import LendwoodError
+from lendwood.wording.errors import LendwoodError
 
 _drafts: set[Path] = set()
 

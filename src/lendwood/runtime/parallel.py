@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from lendwood.errors import LendwoodError
+from lendwood.wording.errors import LendwoodError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

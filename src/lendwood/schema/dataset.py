@@ -1,39 +1,37 @@
 """A table made ready for learning: arrays, their schema, and an account of what was done."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.parallel import run
 from lendwood.schema import kinds
 from lendwood.schema.kinds import Column
 from lendwood.schema.labels import Outcomes, learn_outcomes
-from lendwood.schema.leaks import Leak, find_leaks
-from lendwood.schema.names import listing
+from lendwood.schema.names import listing, name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import Days, read_periods
 from lendwood.schema.predictor import KINDS
 from lendwood.schema.roles import Assignment, Roles, assign_roles, find_target, guess_firm
+from lendwood.schema.sample import Sample
 from lendwood.schema.schema import Schema, as_matrix
 from lendwood.schema.texts import category_key, merged, read_distinct, read_texts
 from lendwood.tables.numerals import MISSING_MARKS
 from lendwood.tables.table import Table
+from lendwood.wording.errors import LendwoodError
 
 __all__ = ["Dataset", "Roles", "prepare"]
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset(Sample):
     """The labelled rows of a table."""
 
-    values: Floats  # rows × predictors: NaN is missing, and a level is its code or rank
-    risky: Bools
-    weight: Floats
-    firms: Ints | None  # codes from 0
+    _BY_ROW = (*Sample._BY_ROW, "periods", "rows")
+
     periods: Days | None
     rows: Ints  # positions in table.frame
     schema: Schema
@@ -43,16 +41,16 @@ class Dataset:
     marked_cells: dict[str, int]  # by column: infinities and marks such as N/A, read as missing
     warnings: tuple[str, ...]
 
-    def __len__(self) -> int:
-        return len(self.rows)
+    @property
+    def sample(self) -> Sample:
+        """Methods see the columns by name, so moving one in the file changes no random draw."""
+        order = np.argsort([name_key(name) for name in self.schema.names], kind="stable")
+        arrays = {name: getattr(self, name) for name in Sample._BY_ROW}
+        return Sample(**arrays, category_counts=self.category_counts, column_order=order)
 
     @property
     def unlabelled_rows(self) -> int:
         return len(self.table) - len(self)
-
-    @cached_property
-    def leaks(self) -> list[Leak]:
-        return find_leaks(self.values, self.risky, self.schema.predictors)
 
     @property
     def label_texts(self) -> list[str]:
@@ -109,7 +107,7 @@ class Dataset:
                 "Infinite cells and marks such as N/A, read as missing:"
                 f" {sum(self.marked_cells.values()):,}, in {listing(list(self.marked_cells))}."
             )
-        return [*lines, *self.warnings, *map(str, self.leaks)]
+        return [*lines, *self.warnings]
 
 
 def prepare(table: Table, roles: Roles) -> Dataset:
@@ -129,22 +127,24 @@ def prepare(table: Table, roles: Roles) -> Dataset:
         reasons = "".join(f" {name!r} is left out ({why})." for name, why in left_out.items())
         raise LendwoodError(f"{table.name} has no column to predict from.{reasons[:500]}")
     risky = outcomes.risky if labelled is table else outcomes.risky[outcomes.known]
+    schema = Schema(
+        tuple(column.predictor for column in columns),
+        target,
+        outcomes.risky_labels,
+        outcomes.non_risky_labels,
+        assigned.firm,
+        assigned.period,
+        table.decimal,
+    )
     return Dataset(
+        category_counts=schema.category_counts,
         values=as_matrix([column.values for column in columns]),
         risky=risky,
         weight=_read_weight(labelled, assigned.weight, risky),
         firms=firms,
         periods=None if assigned.period is None else read_periods(labelled, assigned.period),
         rows=np.flatnonzero(outcomes.known),
-        schema=Schema(
-            tuple(column.predictor for column in columns),
-            target,
-            outcomes.risky_labels,
-            outcomes.non_risky_labels,
-            assigned.firm,
-            assigned.period,
-            table.decimal,
-        ),
+        schema=schema,
         table=table,
         weight_column=assigned.weight,
         left_out=left_out,

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.names import is_code_name, is_firm_name, is_unnamed, name_key
 from lendwood.schema.numbers import parse_numbers, unreadable_error
@@ -18,6 +17,7 @@ from lendwood.schema.ratings import RATINGS, UNRATED, as_rating
 from lendwood.schema.texts import category_key, is_missing, read_distinct
 from lendwood.tables import limits, numerals
 from lendwood.tables.table import Table
+from lendwood.wording.errors import LendwoodError
 
 IDENTIFIER = "an identifier"
 _NEVER_PREDICTORS = {

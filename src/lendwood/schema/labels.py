@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Bools
 from lendwood.schema.texts import category_key, is_missing, read_distinct
 from lendwood.tables.table import Table, quoted
+from lendwood.wording.errors import LendwoodError
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from lendwood.errors import LendwoodError
 from lendwood.tables.table import Table
+from lendwood.wording.errors import LendwoodError
 
 # In order of preference: a code says more surely which firm is meant than a name does.
 FIRM_NAMES = (

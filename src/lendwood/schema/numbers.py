@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.texts import read_texts
 from lendwood.tables import numerals
 from lendwood.tables.table import Table
+from lendwood.wording.errors import LendwoodError
 
 _NO_ROWS = np.empty(0, np.int64)
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.schema.names import (
     FIRM_NAMES,
     PERIOD_NAMES,
@@ -21,6 +20,7 @@ from lendwood.schema.texts import read_distinct, read_texts
 from lendwood.tables.frames import cell_text
 from lendwood.tables.numerals import are_numerals
 from lendwood.tables.table import Table
+from lendwood.wording.errors import LendwoodError
 
 _SAMPLE_ROWS = 10_000
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.schema.labels import Outcomes, read_outcomes
 from lendwood.schema.names import find_column, match_columns
@@ -19,6 +18,7 @@ from lendwood.schema.predictor import KINDS, UNSEEN, Predictor
 from lendwood.schema.texts import read_distinct
 from lendwood.tables.frames import read_frame
 from lendwood.tables.table import ReadOptions, Table
+from lendwood.wording.errors import LendwoodError
 
 __all__ = ["Encoded", "EncodedRecord", "Predictor", "Schema"]
 

@@ -6,10 +6,10 @@ import unicodedata
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Ints
 from lendwood.tables.numerals import MISSING_MARKS
 from lendwood.tables.table import Table
+from lendwood.wording.errors import LendwoodError
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff")) | dict.fromkeys(map(ord, "−–‐"), "-")
 _PADDED_NUMBER = re.compile(r"(-?)0*([0-9]+?)(?!,[0-9]{3}$)(?:[.,]0*|[.,]([0-9]*[1-9])0*)?")

@@ -5,12 +5,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 
 from lendwood import __version__
-from lendwood.errors import LendwoodError
 from lendwood.model.credit_model import CreditModel
 from lendwood.service.api import api_routes
 from lendwood.service.guard import Access, Guard
 from lendwood.service.messages import Health, Problem
 from lendwood.service.officer import page_routes
+from lendwood.wording.errors import LendwoodError
 
 MOST_PROBLEMS = 20
 

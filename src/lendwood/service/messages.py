@@ -18,7 +18,7 @@ class Health(BaseModel):
     model_id: str
 
 
-class Column(BaseModel):
+class ColumnAbout(BaseModel):
     name: str
     label: str
     group: str
@@ -34,7 +34,7 @@ class Description(BaseModel):
     anchored: bool
     cutoff: float = Field(description="A PD at or above this is refused.")
     grades: list[str] = Field(description="Best first.")
-    columns: list[Column]
+    columns: list[ColumnAbout]
 
 
 class Result(BaseModel):
@@ -63,7 +63,7 @@ class Problem(BaseModel):
 
 def describe(model: CreditModel, lang: str) -> Description:
     columns = [
-        Column(
+        ColumnAbout(
             name=predictor.name,
             label=label(predictor.name, lang),
             group=group_label(group_of(predictor.name), lang),

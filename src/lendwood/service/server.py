@@ -7,10 +7,10 @@ from ipaddress import ip_address
 
 import uvicorn
 
-from lendwood.errors import LendwoodError
 from lendwood.model.credit_model import CreditModel
 from lendwood.service.app import create_app
 from lendwood.service.guard import LOOPBACK_NAMES, Access
+from lendwood.wording.errors import LendwoodError
 
 
 def access_for(

@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from fastapi import Response, UploadFile
 
-from lendwood.errors import LendwoodError
 from lendwood.model.credit_model import CreditModel
 from lendwood.tables.write import EXTENSIONS
+from lendwood.wording.errors import LendwoodError
 from lendwood.workflows.score import score
 
 # What comes back for the formats that are read but not written. Anything else gives CSV.

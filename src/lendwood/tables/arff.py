@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.tables import limits
 from lendwood.tables.layout import column_names
 from lendwood.tables.table import ReadOptions, Table, quoted
-from lendwood.tables.text import find_encoding, open_text, read_lines
+from lendwood.tables.text_file import find_encoding, open_text, read_lines
+from lendwood.wording.errors import LendwoodError
 
 # Commas count as white space. A token keeps its quotes, so that '?' and '{' stay values.
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|[^\0- ,{}%'"]+|[{}'"]""")

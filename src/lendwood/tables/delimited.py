@@ -8,12 +8,12 @@ from pathlib import Path
 
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.tables.delimited_file import MISFIT, ROW, DelimitedFile, read_records
 from lendwood.tables.layout import MARGIN_ROWS, count_footer_rows, find_layout, passed_over
 from lendwood.tables.numerals import find_decimal
 from lendwood.tables.table import ReadOptions, Table
-from lendwood.tables.text import find_encoding, open_text, read_lines
+from lendwood.tables.text_file import find_encoding, open_text, read_lines
+from lendwood.wording.errors import LendwoodError
 
 _HEAD_ROWS = 300
 _FRACTION = re.compile(r"(?!(19|20)\d\d\.\d\d?$)-?(0|[1-9]\d{0,12})\.\d*[1-9]")

@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.tables import limits
 from lendwood.tables.layout import MARGIN_ROWS, Layout
-from lendwood.tables.text import is_gzip, open_text, read_line, read_lines
+from lendwood.tables.text_file import is_gzip, open_text, read_line, read_lines
+from lendwood.wording.errors import LendwoodError
 
 BLOCK_CHARACTERS = 1 << 22
 # A block names its columns by position, and has two more.

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.tables import limits
 from lendwood.tables.layout import column_names
 from lendwood.tables.numerals import find_decimal, read_two_ways
 from lendwood.tables.table import ReadOptions, Source, Table
+from lendwood.wording.errors import LendwoodError
 
 Columns = Mapping[str, Sequence[Any] | pl.Series]
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from lendwood.errors import LendwoodError
 from lendwood.tables.frames import build_frame, columns_of_records
 from lendwood.tables.layout import column_names
 from lendwood.tables.table import ReadOptions, Table
-from lendwood.tables.text import find_encoding, open_text, read_lines
+from lendwood.tables.text_file import find_encoding, open_text, read_lines
+from lendwood.wording.errors import LendwoodError
 
 
 def read_json_lines(path: Path, options: ReadOptions) -> Table:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from lendwood.errors import LendwoodError
 from lendwood.tables import limits
 from lendwood.tables.numerals import NO_NUMBER_MARKS, is_numeral
 from lendwood.tables.table import quoted
+from lendwood.wording.errors import LendwoodError
 
 Row = Sequence[str]  # its cells as text, "" where empty
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lendwood.errors import LendwoodError
+from lendwood.wording.errors import LendwoodError
 
 FILE_BYTES = 4_000_000_000  # of a file that is read whole
 UNPACKED_BYTES = 8_000_000_000

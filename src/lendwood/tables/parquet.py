@@ -8,11 +8,11 @@ from urllib.parse import unquote
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.tables import limits
 from lendwood.tables.layout import column_names
 from lendwood.tables.numerals import find_decimal
 from lendwood.tables.table import ReadOptions, Table
+from lendwood.wording.errors import LendwoodError
 
 CHUNK_CELLS = 2_000_000
 

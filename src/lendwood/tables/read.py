@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.tables import limits
 from lendwood.tables.arff import read_arff
 from lendwood.tables.delimited import read_delimited
-from lendwood.tables.excel import read_excel
+from lendwood.tables.excel_reader import read_excel
 from lendwood.tables.frames import read_frame
 from lendwood.tables.json_lines import read_json_lines
 from lendwood.tables.parquet import read_parquet
 from lendwood.tables.table import ReadOptions, Source, Table
-from lendwood.tables.text import check_gzip
+from lendwood.tables.text_file import check_gzip
+from lendwood.wording.errors import LendwoodError
 
 __all__ = ["ReadOptions", "Source", "Table", "read_chunks", "read_table"]
 

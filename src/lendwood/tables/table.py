@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.arrays import Floats, Ints
+from lendwood.wording.errors import LendwoodError
 
 # A path, a pandas or polars frame, a dict of columns, a list of records, or a Table.
 Source = Any

@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from lendwood.errors import LendwoodError
 from lendwood.runtime.outputs import atomic_path
+from lendwood.tables.excel_writer import within_a_sheet, write_workbook
 from lendwood.tables.numerals import are_numerals, parse_plain
 from lendwood.tables.table import Table
-from lendwood.tables.workbook import within_a_sheet, write_workbook
+from lendwood.wording.errors import LendwoodError
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
 _SPELLING = ("CSV", "Excel")  # formats whose text columns may hold numbers

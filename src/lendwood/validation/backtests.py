@@ -9,9 +9,9 @@ import numpy as np
 from scipy import special
 
 from lendwood.runtime.arrays import Floats, Ints
+from lendwood.schema.truth import Truth
 from lendwood.validation.findings import Finding, finding
 from lendwood.validation.results import Backtest, CalibrationBin, GradeRow
-from lendwood.validation.truth import Truth
 
 SIGNIFICANCE = 0.01
 CALIBRATION_BINS = 10

@@ -2,26 +2,22 @@
 
 import numpy as np
 
-from lendwood.errors import LendwoodError
 from lendwood.methods.folds import assign_folds
 from lendwood.runtime.arrays import Ints
-from lendwood.validation.truth import Truth, count_firms
+from lendwood.schema.truth import Truth
+from lendwood.wording.errors import LendwoodError
 
 Split = tuple[Ints, Ints]  # training rows, test rows
-
-
-def firms_repeat(truth: Truth) -> bool:
-    return count_firms(truth.firms, len(truth)) < len(truth)
 
 
 def check_enough(truth: Truth, folds: int, advice: str = "") -> None:
     """Refuse data that cannot put both classes in each fold."""
     if folds < 2:
         raise LendwoodError(f"Cross-validation needs at least 2 folds, not {folds}.")
-    unit = "firms" if firms_repeat(truth) else "rows"
+    unit = "firms" if truth.firms_repeat else "rows"
     for name, rows in (("risky", truth.risky), ("non-risky", ~truth.risky)):
         side = truth.take(rows & (truth.weight > 0))
-        if (count := count_firms(side.firms, len(side))) < folds:
+        if (count := side.firm_count) < folds:
             raise LendwoodError(
                 f"Too few {name} {unit} for {folds} folds: the data has {count}, and each fold "
                 f"needs at least one. Add data{advice}."

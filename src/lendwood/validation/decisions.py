@@ -3,9 +3,9 @@
 import numpy as np
 
 from lendwood.runtime.arrays import Bools, Floats
+from lendwood.schema.truth import Truth
 from lendwood.validation.confusion import Counts
 from lendwood.validation.results import CutoffRow, Decisions
-from lendwood.validation.truth import Truth
 
 _ROUND_CUTOFFS = [
     *(step / scale for scale in (1000, 100) for step in (1, 1.5, 2, 3, 5, 7)),

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lendwood.runtime.arrays import Bools, Floats
+from lendwood.schema.truth import Truth
 from lendwood.validation.results import AucTest, Curves, Lead, Performance
-from lendwood.validation.truth import Truth
 
 CURVE_POINTS = 200
 # Large samples have narrow intervals, which fewer resamples place well enough.

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lendwood.errors import LendwoodError
-from lendwood.validation.plain import plain
+from lendwood.wording.errors import LendwoodError
+from lendwood.wording.plain import plain
 
 LANGUAGES = ("en", "zh")
 LEVELS = ("alarm", "warning", "note", "good")

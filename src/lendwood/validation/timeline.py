@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lendwood.runtime.arrays import Bools, Floats, Ints
+from lendwood.schema.truth import Truth
 from lendwood.validation.discrimination import auc
 from lendwood.validation.results import Migration, PeriodRow
 from lendwood.validation.stability import migration
-from lendwood.validation.truth import Truth
 
 MOST_PERIODS = 80
 

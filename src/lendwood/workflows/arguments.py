@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from typing import Any
 
-from lendwood.errors import LendwoodError
-from lendwood.methods.catalogue import METHODS
-from lendwood.model.summary import settings_of
+from lendwood.methods.by_name import METHODS
 from lendwood.schema.dataset import Dataset, Roles, prepare
 from lendwood.schema.names import require_column
+from lendwood.studies.provenance import settings_of
 from lendwood.tables.read import ReadOptions, Source, read_table
+from lendwood.validation.leaks import find_leaks
+from lendwood.wording.errors import LendwoodError
 
 Log = Callable[[str], object] | None
 Names = str | Iterable[str] | None
@@ -23,7 +24,8 @@ def read_dataset(data: Source, options: Mapping[str, Any], log: Log) -> Dataset:
     reading = ReadOptions(**{key: value for key, value in options.items() if key in _READING})
     dataset = prepare(read_table(data, reading), roles)
     if log:
-        for line in dataset.describe():
+        leaks = find_leaks(dataset.values, dataset.risky, dataset.schema.predictors)
+        for line in (*dataset.describe(), *map(str, leaks)):
             log(line)
     return dataset
 

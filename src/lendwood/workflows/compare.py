@@ -4,17 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lendwood.errors import LendwoodError
-from lendwood.methods.catalogue import METHODS, PAPER_METHODS, method_name
+from lendwood.methods.by_name import METHODS, PAPER_METHODS, method_name
 from lendwood.methods.settings import Settings
-from lendwood.model.comparison import Design, compare_methods
-from lendwood.model.results import Comparison
 from lendwood.runtime.cluster import on_cluster
 from lendwood.runtime.outputs import check_outputs
 from lendwood.runtime.parallel import threads
+from lendwood.studies.comparison import Design, compare_methods
+from lendwood.studies.results import Comparison
 from lendwood.tables.read import Source
 from lendwood.tables.write import check_extension, write_table
 from lendwood.validation.findings import check_language
+from lendwood.wording.errors import LendwoodError
 from lendwood.workflows import arguments
 from lendwood.workflows.arguments import Log, Names
 

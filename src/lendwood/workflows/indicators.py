@@ -7,19 +7,20 @@ from pathlib import Path
 
 import polars as pl
 
-from lendwood.errors import LendwoodError
+from lendwood.accounts.flags import RowFlags
+from lendwood.accounts.indicators import indicator_table, sme_rows
+from lendwood.accounts.labelling import Labelling, label_rows
+from lendwood.accounts.relations import read_events, read_links
+from lendwood.accounts.sources import open_sources
+from lendwood.accounts.statements.calendar import Calendar
+from lendwood.accounts.statements.history import History
+from lendwood.accounts.statements.reading import read_statements
 from lendwood.runtime.outputs import check_outputs
-from lendwood.supply_chain import labels, layouts
-from lendwood.supply_chain.calendar import Calendar
-from lendwood.supply_chain.columns import HeaderMap, Pairs
-from lendwood.supply_chain.flags import Flags
-from lendwood.supply_chain.history import History
-from lendwood.supply_chain.indicators import indicator_table, sme_rows
-from lendwood.supply_chain.relations import read_events, read_links
-from lendwood.supply_chain.sources import open_sources
-from lendwood.supply_chain.statements import read_statements
+from lendwood.schema.fields import HeaderMap, Pairs
+from lendwood.schema.headers import EVENTS, LINKS, STATEMENTS
 from lendwood.tables.read import ReadOptions, Source
 from lendwood.tables.write import check_extension, write_table
+from lendwood.wording.errors import LendwoodError
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,11 +96,11 @@ def indicators(
     if not files:
         raise LendwoodError("Name at least one file of statements, or ask for a --template.")
     calendar = Calendar(flows, year_end)
-    labelling = labels.Labelling(horizon, same_date, plain_st, _day(observed_until))
+    labelling = Labelling(horizon, same_date, plain_st, _day(observed_until))
     if output is not None:
         check_extension(output)
         check_outputs([output], [*files, links, events])
-    headers = HeaderMap(mapping, layouts.STATEMENTS, layouts.LINKS, layouts.EVENTS)
+    headers = HeaderMap(mapping, STATEMENTS, LINKS, EVENTS)
     side = {"links": links, "events": events}
     sources = open_sources(files, side, ReadOptions(**reading), headers)
     notes = sources.notes
@@ -108,13 +109,13 @@ def indicators(
     firms = history.closing["firm"].unique(maintain_order=True)
     linked = read_links(sources.side["links"], firms, notes) if "links" in sources.side else None
     rows = sme_rows(history, linked)
-    flags = Flags(len(rows))
+    flags = RowFlags(len(rows))
     frame = indicator_table(history, rows, linked, flags)
 
     happened = None
     if "events" in sources.side:
         happened = read_events(sources.side["events"], firms, plain_st, notes)
-    label = labels.label(rows, happened, labelling, flags, notes)
+    label = label_rows(rows, happened, labelling, flags, notes)
     frame = frame.with_columns(flags.texts(), *([] if label is None else [label]))
     if output is not None:
         write_table(frame, output)
@@ -123,7 +124,7 @@ def indicators(
 
 def indicators_template(path: str | Path) -> None:
     """Write an Excel workbook to fill in with statements, links and events."""
-    from lendwood.supply_chain.template import write_template
+    from lendwood.accounts.template import write_template
 
     if Path(path).suffix.lower() != ".xlsx":
         raise LendwoodError(f"The template is a workbook, so {path} must end in .xlsx.")

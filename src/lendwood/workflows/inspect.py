@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from lendwood.errors import LendwoodError
 from lendwood.schema.dataset import firm_codes, labelled_part, read_predictor
 from lendwood.schema.kinds import Column
 from lendwood.schema.labels import Outcomes, guess_outcomes, learn_outcomes
-from lendwood.schema.leaks import Leak, find_leaks
 from lendwood.schema.periods import read_periods
 from lendwood.schema.roles import Roles, assign_roles, find_target
 from lendwood.schema.schema import as_matrix
 from lendwood.schema.texts import is_missing, read_distinct
 from lendwood.tables.read import ReadOptions, Source, Table, read_table
+from lendwood.validation.leaks import Leak, find_leaks
+from lendwood.wording.errors import LendwoodError
 
 
 @dataclass(frozen=True)

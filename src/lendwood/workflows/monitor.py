@@ -7,10 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lendwood.errors import LendwoodError
 from lendwood.model.credit_model import CreditModel, as_model
-from lendwood.model.monitoring import Book, monitor_book
-from lendwood.model.results import Monitoring
 from lendwood.runtime.arrays import Floats
 from lendwood.runtime.outputs import check_outputs
 from lendwood.schema.dataset import Dataset, firm_codes
@@ -19,8 +16,11 @@ from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import read_periods
 from lendwood.schema.roles import guess_firm, guess_period
 from lendwood.schema.schema import Schema
+from lendwood.studies.monitoring import LaterRows, monitor_book
+from lendwood.studies.results import Monitoring
 from lendwood.tables.read import ReadOptions, Source, Table, read_table
 from lendwood.validation.findings import check_language
+from lendwood.wording.errors import LendwoodError
 
 
 def monitor(
@@ -105,7 +105,7 @@ def _with_roles(
 
 def _read_book(
     table: Table, schema: Schema, weight: str | None, exposure: str | None, skip_bad_rows: bool
-) -> Book:
+) -> LaterRows:
     values, flags, bad = schema.encode(table, skip_bad_rows)
     weights = _amounts(table, weight) if weight else np.ones(len(table))
     rows = np.flatnonzero(~bad & (weights > 0))
@@ -114,6 +114,7 @@ def _read_book(
     outcomes, nothing = schema.outcomes(table), np.zeros(len(table), bool)
     dataset = Dataset(
         values=values[rows],
+        category_counts=schema.category_counts,
         risky=(outcomes.risky if outcomes else nothing)[rows],
         weight=weights[rows],
         firms=firm_codes(table, schema.firm)[rows] if schema.firm else None,
@@ -126,7 +127,7 @@ def _read_book(
         marked_cells={},
         warnings=(),
     )
-    return Book(
+    return LaterRows(
         dataset,
         known=(outcomes.known if outcomes else nothing)[rows],
         exposure=_amounts(table, exposure)[rows] if exposure else None,
@@ -143,7 +144,7 @@ def _amounts(table: Table, column: str) -> Floats:
     return amounts
 
 
-def _describe(model: CreditModel, book: Book) -> list[str]:
+def _describe(model: CreditModel, book: LaterRows) -> list[str]:
     table, schema, known = book.dataset.table, book.dataset.schema, int(book.known.sum())
     roles = {"Firm": schema.firm, "Period": schema.period}
     return [

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lendwood.errors import LendwoodError
+from lendwood.book.assumptions import Assumptions
+from lendwood.book.loans import rating_name, read_loans
+from lendwood.book.portfolio import Portfolio, assess
 from lendwood.report.words import Words
 from lendwood.runtime.outputs import check_outputs
 from lendwood.runtime.parallel import threads
-from lendwood.supply_chain.assumptions import Assumptions
-from lendwood.supply_chain.columns import HeaderMap, Pairs, read_pairs
-from lendwood.supply_chain.layouts import LOANS
-from lendwood.supply_chain.loans import rating_name, read_loans
-from lendwood.supply_chain.portfolio import Portfolio, assess
+from lendwood.schema.fields import HeaderMap, Pairs, read_pairs
+from lendwood.schema.headers import LOANS
 from lendwood.tables.read import ReadOptions, Source, read_table
 from lendwood.tables.write import check_extension, write_table
+from lendwood.wording.errors import LendwoodError
 
 
 def portfolio(

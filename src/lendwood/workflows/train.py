@@ -4,15 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lendwood.methods.catalogue import DEFAULT_METHOD, METHODS, method_name
+from lendwood.methods.by_name import DEFAULT_METHOD, METHODS, method_name
 from lendwood.methods.settings import Settings
 from lendwood.model.credit_model import CreditModel
 from lendwood.model.grade_input import Grades, read_scale
 from lendwood.model.policy import Policy
-from lendwood.model.training import train_model
 from lendwood.runtime.cluster import on_cluster
 from lendwood.runtime.outputs import check_outputs
 from lendwood.runtime.parallel import threads
+from lendwood.studies.training.training import train_model
 from lendwood.tables.read import Source
 from lendwood.validation.findings import check_language
 from lendwood.workflows import arguments

@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
+from lendwood.ensemble.ensemble import Ensemble
 from lendwood.methods.binning import bin_sample
-from lendwood.methods.ensemble import Ensemble
-from lendwood.methods.sample import Sample
 from lendwood.methods.settings import Settings
 from lendwood.methods.subspaces import Member, assemble, fit_members
 from lendwood.methods.tuned.ratios import find_ratios
 from lendwood.methods.tuned.styles import STYLES, boosted_member
 from lendwood.methods.tuned.trend import Trend
 from lendwood.methods.tuned.trial import Trial, run_trial
+from lendwood.schema.sample import Sample
 from lendwood.trees.binned.grower import BinnedColumns
 
 LONGER = 1.25  # a member can run longer on all the rows, and in a mix, than alone on a fold

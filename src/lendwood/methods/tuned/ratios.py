@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from lendwood.methods.ensemble import logistic
-from lendwood.methods.features import SIGNS, Operation, Ratio, derive
-from lendwood.methods.sample import Sample
+from lendwood.ensemble.ensemble import logistic
+from lendwood.ensemble.features import SIGNS, Operation, Ratio, derive
 from lendwood.methods.tuned.trial import Trial
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats, Ints
+from lendwood.schema.sample import Sample
 
 MOST_PAIRS = 600
 MOST_RATIOS = 12
@@ -72,8 +72,8 @@ def _test(held_out: Sample, scores: Floats, groups: Ints) -> tuple[Floats, Float
     variance = (errors**2 + weight**2 * p * (1 - p)) / 2
     # A firm's rows err together, which would pass for evidence.
     repetition = 1.0
-    if held_out.groups is not None:
-        by_firm = np.bincount(np.unique(held_out.groups, return_inverse=True)[1], errors)
+    if held_out.firms is not None:
+        by_firm = np.bincount(np.unique(held_out.firms, return_inverse=True)[1], errors)
         repetition = max(1.0, (by_firm**2).sum() / max((errors**2).sum(), 1e-12))
     sums, spreads = errors[groups].sum(axis=2), variance[groups].sum(axis=2) + 0.5
     return (sums**2 / spreads).sum(axis=1) / repetition, np.clip(sums / spreads, -2, 2)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lendwood.methods.boosting import Booster
-from lendwood.methods.sample import Sample
 from lendwood.methods.subspaces import Member, draw_subspaces
 from lendwood.runtime.arrays import Bytes, Floats
+from lendwood.schema.sample import Sample
 from lendwood.trees.binned.grower import BinnedColumns, BinnedGrower
 from lendwood.trees.binned.growing import Rules
 from lendwood.trees.binned.nodes import BinnedTree, to_forest

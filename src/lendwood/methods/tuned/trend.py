@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from lendwood.methods.logistic import fit_logistic
-from lendwood.methods.sample import Sample
 from lendwood.methods.subspaces import Member
+from lendwood.schema.sample import Sample
 from lendwood.trees.binned.grower import BinnedColumns
 from lendwood.trees.binned.growing import RISKIER_SIDE
 from lendwood.trees.binned.nodes import step_tree, to_forest

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lendwood.errors import LendwoodError
 from lendwood.methods.binning import recode_categories
 from lendwood.methods.folds import assign_folds
 from lendwood.methods.logistic import fit_logistic
-from lendwood.methods.sample import Sample
 from lendwood.methods.tuned import trend
 from lendwood.methods.tuned.styles import STYLES, Style, start_boosting
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats, Ints
+from lendwood.schema.sample import Sample
 from lendwood.trees.binned.grower import BinnedColumns
+from lendwood.wording.errors import LendwoodError
 
 FOLDS = 4
 ENOUGH_HELD_OUT = 1_200  # rows of the rarer class; a large sample needs only some of the folds
@@ -45,7 +45,7 @@ class Trial:
 
 
 def run_trial(sample: Sample, data: BinnedColumns, seed: int) -> Trial:
-    fold_of_row = assign_folds(sample.risky, sample.groups, FOLDS, seed)
+    fold_of_row = assign_folds(sample.risky, sample.firms, FOLDS, seed)
     if not fold_of_row.any():
         raise LendwoodError("The default model needs at least two firms, to try itself on one.")
     count = int(np.clip(np.ceil(FOLDS * ENOUGH_HELD_OUT / max(sample.rarer_weight, 1)), 1, FOLDS))

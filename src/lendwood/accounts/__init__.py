@@ -1,0 +1,1 @@
+"""From firms' accounts to indicators and labels."""

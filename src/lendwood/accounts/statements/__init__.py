@@ -1,0 +1,1 @@
+"""Financial statements: reading them, their calendar, and the ratios made of them."""

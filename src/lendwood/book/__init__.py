@@ -1,0 +1,1 @@
+"""A book of loans: joint default with core enterprises, and the losses that follow."""

@@ -1,0 +1,110 @@
+"""A table of scored loans, checked and completed for the portfolio model."""
+
+import polars as pl
+
+from lendwood.book.assumptions import RATING_PDS, Assumptions
+from lendwood.book.portfolio import Loans
+from lendwood.model.credit_model import APPROVE, REFUSE
+from lendwood.schema.fields import FieldTable
+from lendwood.schema.firms import as_spelled_in
+from lendwood.schema.ratings import UNRATED, as_rating
+from lendwood.wording.errors import LendwoodError
+
+_LARGEST_EXPOSURE = 1e30  # far above any book, and far below where sums would overflow
+
+
+def read_loans(columns: FieldTable, assumptions: Assumptions, approved_only: bool) -> Loans:
+    notes = columns.notes()
+    if "pd" not in columns:
+        raise LendwoodError(
+            f"{columns.table.name} has no column 'pd'. Run `lendwood score` on it first, "
+            "or name the column with --map pd=HEADER."
+        )
+    columns.require("exposure")
+    if approved_only:
+        columns = _approved(columns, notes)
+    pd, exposure = _shares(columns, "pd"), columns.numbers("exposure")
+    firms, cores = (as_spelled_in(ids, ids) for ids in map(columns.texts, ("firm", "core")))
+    columns.refuse("pd", pd.is_null(), "is not a PD. Score this loan, or take it out.")
+    usable = exposure.is_between(0, _LARGEST_EXPOSURE).fill_null(False)
+    columns.refuse("exposure", ~usable, "is not an exposure of 0 or more.")
+    if not exposure.sum():
+        raise LendwoodError(f"Every exposure in {columns.table.name} is 0.")
+    lgd, guarantee = _shares(columns, "lgd"), _shares(columns, "guarantee")
+    problem = "is guaranteed, but the loan has no core enterprise (column 'core')."
+    columns.refuse("guarantee", (guarantee > 0) & cores.is_null(), problem)
+    assumed = {
+        "lgd": lgd.null_count(),
+        "guarantee": guarantee.filter(cores.is_not_null()).null_count(),
+    }
+    guarantee = guarantee.fill_null(cores.is_not_null() * assumptions.guarantee)
+    core_pd, rating_pds = _core_pds(columns, cores, assumptions)
+    problem = "guarantees this loan, but has no PD or rating (column 'core_pd' or 'core_rating')."
+    columns.refuse("core", (guarantee > 0) & core_pd.is_null(), problem)
+    frame = pl.DataFrame(
+        [
+            pl.Series("row", columns.table.row_numbers, pl.Int64),
+            *([columns.texts("loan")] if "loan" in columns else []),
+            *(firms, cores, exposure, pd, core_pd, guarantee),
+            lgd.fill_null(assumptions.lgd),
+        ]
+    )
+    refused = int((columns.texts("decision") == REFUSE).sum())
+    repeated = _repeated_firms(columns)
+    return Loans(columns.table.name, frame, assumed, rating_pds, refused, repeated, notes)
+
+
+def _approved(columns: FieldTable, notes: list[str]) -> FieldTable:
+    columns.require("decision")
+    approved = columns.texts("decision").str.to_lowercase().eq_missing(APPROVE)
+    if not approved.any():
+        raise LendwoodError(f"No loan in {columns.table.name} has the decision {APPROVE!r}.")
+    notes.append(f"Left out {(~approved).sum():,} loans that are not approved.")
+    return columns.only(approved)
+
+
+def _repeated_firms(columns: FieldTable) -> int:
+    """How many firms have rows of several periods, as a scored history would."""
+    rows = pl.DataFrame([columns.texts("firm"), columns.texts("period")]).drop_nulls().unique()
+    return rows.filter(pl.col("firm").is_duplicated())["firm"].n_unique()
+
+
+def _shares(columns: FieldTable, field: str) -> pl.Series:
+    shares = columns.numbers(field)
+    columns.refuse(field, ~shares.is_between(0, 1), "is not from 0 to 1. Write 0.4 or 40%.")
+    return shares
+
+
+def _core_pds(
+    columns: FieldTable, cores: pl.Series, assumptions: Assumptions
+) -> tuple[pl.Series, dict[str, float]]:
+    """Each loan's core PD, and the ratings used. A stated PD comes before a rating."""
+    stated = _one_for_each_core(columns, "core_pd", _shares(columns, "core_pd"), cores)
+    texts = columns.texts("core_rating")
+    needed = stated.is_null() & cores.is_not_null() & ~texts.str.to_lowercase().is_in(UNRATED)
+    texts = pl.select(pl.when(needed).then(texts)).to_series()
+    ratings = texts.replace({text: rating_name(text) for text in texts.drop_nulls().unique()})
+    scale = {**RATING_PDS, **assumptions.rating_pds}
+    problem = "is not a rating from AAA to D. Give its PD with --rating-pd RATING=PD."
+    columns.refuse("core_rating", ~ratings.is_in(list(scale)), problem)
+    rated = ratings.replace_strict(scale, default=None, return_dtype=pl.Float64)
+    rated = _one_for_each_core(columns, "core_rating", rated, cores)
+    used = set(ratings)
+    core_pd = stated.fill_null(rated).alias("core_pd")
+    return core_pd, {rating: pd for rating, pd in scale.items() if rating in used}
+
+
+def rating_name(text: str) -> str:
+    """`aa＋` is AA+. A rating of another scale keeps its spelling."""
+    return as_rating(text) or text
+
+
+def _one_for_each_core(
+    columns: FieldTable, field: str, pds: pl.Series, cores: pl.Series
+) -> pl.Series:
+    first = pl.col("pd").first(ignore_nulls=True).over("core")
+    loans = pl.DataFrame({"core": cores, "pd": pds})
+    shared = loans.select(pl.when(pl.col("core").is_not_null()).then(first)).to_series()
+    problem = "differs from an earlier row of the same core enterprise, which can have only one PD."
+    columns.refuse(field, pds != shared, problem)
+    return shared

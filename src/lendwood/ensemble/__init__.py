@@ -1,0 +1,1 @@
+"""A fitted model of any method: its members, its features and its points."""

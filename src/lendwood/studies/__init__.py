@@ -1,0 +1,1 @@
+"""Training, comparing, monitoring and inspecting, each with its results."""

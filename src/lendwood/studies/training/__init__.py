@@ -1,0 +1,1 @@
+"""From prepared rows to a validated, calibrated model."""

@@ -1,1 +1,0 @@
-"""Indicators from statements, labels, portfolio loss and the simulated book."""

@@ -1,0 +1,90 @@
+"""Text files, gzipped or not, in the encodings that spreadsheets write."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from lendwood.tables import limits
+from lendwood.wording.errors import LendwoodError
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+_SAMPLE_BYTES = 1 << 15
+
+
+def find_encoding(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    sample = _telling_sample(path)
+    match = from_bytes(
+        sample, steps=1, chunk_size=len(sample), threshold=10, cp_isolation=_ENCODINGS
+    ).best()
+    if match is None:
+        raise LendwoodError(f"Cannot tell the encoding of {path}. Name it with --encoding.")
+    return match.encoding.replace("_", "-")
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+    """Open a file as text, with every kind of line end read as a line feed."""
+    with _open_bytes(path) as raw:
+        try:
+            stream = io.TextIOWrapper(raw, encoding)  # type: ignore[type-var]
+        except LookupError:
+            raise LendwoodError(f"There is no text encoding named {encoding!r}.") from None
+        try:
+            if stream.read(1) != "\ufeff":
+                stream.seek(0)
+            yield stream
+        except UnicodeError:
+            raise LendwoodError(
+                f"{path} is not {encoding} text throughout. Name its encoding with --encoding."
+            ) from None
+
+
+def read_line(stream: TextIO, path: Path) -> str:
+    line = stream.readline(limits.LINE_CHARACTERS + 1)
+    limits.check(path, len(line), limits.LINE_CHARACTERS, "characters in a line")
+    return line
+
+
+def read_lines(stream: TextIO, path: Path) -> Iterator[str]:
+    return iter(lambda: read_line(stream, path), "")
+
+
+def is_gzip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
+
+
+def check_gzip(path: Path) -> None:
+    """Measure a gzipped file by unpacking it, since the size that it declares wraps at 4 GB."""
+    with _open_bytes(path) as raw:
+        while isinstance(raw, gzip.GzipFile) and raw.read(1 << 22):
+            limits.check_unpacked(path, raw.tell(), path.stat().st_size)
+
+
+@contextmanager
+def _open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
+    with path.open("rb") as raw:
+        try:
+            yield gzip.GzipFile(fileobj=raw) if is_gzip(path) else raw
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise LendwoodError(f"{path} is a damaged gzip file: {error}.") from None
+
+
+def _telling_sample(path: Path) -> bytes:
+    """Whole lines from where the file stops being plain ASCII, which may be far down."""
+    with _open_bytes(path) as raw:
+        while block := raw.read(1 << 18) + raw.readline(limits.LINE_CHARACTERS):
+            if b"\0" in block[:100] or not block.isascii():
+                break
+    first = re.search(rb"[\0\x80-\xff]", block)
+    start = block.rfind(b"\n", 0, first.start()) + 1 if first else 0
+    sample = block[start : block.find(b"\n", start + _SAMPLE_BYTES) + 1 or None]
+    # In UTF-16 a line feed has a second byte.
+    return sample + b"\0" * (len(sample) % 2 if b"\0" in sample else 0) or b"ascii"
