@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from benchmarks.harness import show, timed, timed_process
-from lendwood.schema.dataset import Roles, prepare
+from lendwood.requests.data import Roles
+from lendwood.schema.dataset import prepare
 from lendwood.tables.read import read_chunks, read_table
 from lendwood.tables.write import write_chunks
 

@@ -17,10 +17,11 @@ import sys
 from benchmarks.harness import timed
 from lendwood.methods.by_name import fit
 from lendwood.methods.settings import Settings
-from lendwood.schema.dataset import Roles, prepare
+from lendwood.requests.data import Roles
+from lendwood.schema.dataset import prepare
 from lendwood.tables.read import read_table
-rows = prepare(read_table(sys.argv[1]), Roles(risky=["1"], as_declared=True)).sample
-seconds, model = timed(lambda: fit(rows, Settings("rs-rab")), repeats=3)
+rows = prepare(read_table(sys.argv[1]), Roles(risky=["1"]), as_declared=True).sample
+seconds, model = timed(lambda: fit(rows, Settings(method="rs-rab")), repeats=3)
 print(seconds, len(model.forest))
 """
 

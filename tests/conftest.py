@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 pytest_plugins = ["tests.browser"]
+os.environ.pop("LENDWOOD_LANG", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

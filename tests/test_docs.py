@@ -8,9 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer.main
 
-from lendwood.cli.app import app
+from lendwood.cli.commands import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,7 +48,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_names_every_command_and_option():
     reference = (ROOT / "docs" / "commands.md").read_text("utf-8")
-    commands = typer.main.get_command(app).commands
+    commands = {name: command.parser() for name, command in COMMANDS.items()}
     options = {
         o
         for command in commands.values()

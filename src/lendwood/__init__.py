@@ -5,11 +5,12 @@ from typing import Any
 
 __version__ = "0.1.0"
 
-# Each name is imported on first use, so that the command line starts quickly.
+# Each name is imported on first use, so that the command line starts quickly. Editors read the
+# same names from __init__.pyi.
 _HOMES = {
     "C45Classifier": "estimators.paper",
     "CreditModel": "model.credit_model",
-    "LendwoodError": "wording.errors",
+    "LendwoodError": "wording.messages",
     "RSRABClassifier": "estimators.paper",
     "RandomSubspaceClassifier": "estimators.paper",
     "RealAdaBoostClassifier": "estimators.paper",
@@ -19,7 +20,7 @@ _HOMES = {
     "demo": "workflows.demo.steps",
     "indicators": "workflows.indicators",
     "indicators_template": "workflows.indicators",
-    "export_model": "export.files",
+    "export_model": "export.writing",
     "inspect": "workflows.inspect",
     "load": "model.credit_model",
     "monitor": "workflows.monitor",

@@ -158,10 +158,10 @@ def test_the_template_can_be_filled_in_and_is_never_overwritten(tmp_path, cli):
         ([statements()[0] | {"cash": "4o"}], {}, "column 'cash': '4o' is not a number"),
         ([statements()[0] | {"Typrep": "B"}], {}, "no consolidated statements"),
         ([{"firm": "A", "period": 2020, "x": 1}], {}, "no column for a statement item"),
-        ([{"firm": "A", "cash": 1}], {}, "no column 'period'.*--map period=HEADER"),
+        ([{"firm": "A", "cash": 1}], {}, "no column 'period'.*mapping=.period=HEADER"),
         (statements(), {"mapping": {"sales": "x"}}, "'sales' is not a field"),
         (statements(), {"mapping": {"revenue": "x"}}, "No input has the column 'x'"),
-        (statements(), {"horizon": 0}, "--same-date"),
+        (statements(), {"horizon": 0}, "horizon= must be at least 1"),
         (statements(), {"observed_until": "soon"}, "a date like 2024-12-31"),
     ],
 )

@@ -48,7 +48,7 @@ def test_a_core_without_statements_is_flagged():
         ({"firm": ["X"], "core": ["C"]}, "No firm of .* has statements"),
         ({"firm": ["A"], "core": ["A"]}, "is the SME itself"),
         ({"firm": ["A"], "core": ["C"], "start": [2023], "end": [2021]}, "before the link's start"),
-        ({"firm": ["A"], "partner": ["C"]}, "--map core=HEADER"),
+        ({"firm": ["A"], "partner": ["C"]}, "mapping=.core=HEADER"),
     ],
 )
 def test_bad_links_are_named(links, message):

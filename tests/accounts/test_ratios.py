@@ -88,7 +88,7 @@ def test_single_quarters_are_refused_until_declared():
         "net_profit": [10, 11, 12, 15, 15],
     }
     records = statements(**{k: dict(zip(FIGURES, v, strict=True)) for k, v in quarters.items()})
-    with pytest.raises(LendwoodError, match="--flows quarterly"):
+    with pytest.raises(LendwoodError, match='flows="quarterly"'):
         build(records)
     assert_frame_equal(build(records, flows="quarterly"), build(statements()))
     gap = row_of(build(records[:1] + records[2:], flows="quarterly"), "2022-09-30")
@@ -105,7 +105,7 @@ def test_a_financial_year_may_end_in_march_and_a_few_days_off_the_month_end():
 
 def test_yearly_statements_to_june_are_refused_until_declared():
     records = [statements()[3] | {"period": f"{year}-06-30"} for year in (2021, 2022)]
-    with pytest.raises(LendwoodError, match=r"'A' reports once a year.*--flows yearly"):
+    with pytest.raises(LendwoodError, match=r"'A' reports once a year.*flows=.yearly"):
         build(records)
     for options in ({"flows": "yearly"}, {"year_end": 6}):
         assert build(records, **options)["R15"].to_list() == [5, 5]

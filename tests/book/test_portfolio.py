@@ -177,12 +177,16 @@ def test_assumed_terms_fill_only_blanks():
         ({"core": None}, {}, "guaranteed, but the loan has no core enterprise"),
         ({"core_pd": 0.02}, {}, "can have only one PD"),
         ({"core": "E", "core_pd": None}, {}, "'E' guarantees this loan, but has no PD or rating"),
-        ({"core": "E", "core_pd": None, "R9": "Baa"}, {}, "--rating-pd RATING=PD"),
-        ({}, {"chain_correlation": float("nan")}, "--chain-correlation must be from 0 to 1"),
-        ({}, {"scenarios": 500}, "from 1,000, the fewest that show a 99.9% loss"),
-        ({}, {"scenarios": 10**9}, "to 10,000,000"),
-        ({}, {"confidence": [99]}, "as 0.99 for 99%"),
-        ({}, {"rating_pds": ["AA=low"]}, "needs a PD like 0.002"),
+        ({"core": "E", "core_pd": None, "R9": "Baa"}, {}, "rating_pds=.RATING=PD"),
+        (
+            {},
+            {"chain_correlation": float("nan")},
+            "chain_correlation= must be at least 0 and at most 1",
+        ),
+        ({}, {"scenarios": 500}, "at least 1,000, the fewest that show a 99.9% loss"),
+        ({}, {"scenarios": 10**9}, "at most 10,000,000"),
+        ({}, {"confidence": [99]}, "Write 99% as 0.99"),
+        ({}, {"rating_pds": ["AA=low"]}, "needs a PD from 0 to 1 like 0.002"),
     ],
 )
 def test_bad_input_is_named(loan, options, message):

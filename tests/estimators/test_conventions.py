@@ -86,20 +86,20 @@ def test_an_unseen_category_and_infinity_count_as_missing(make, firms):
 
 @every_class
 def test_weights_that_sum_to_one_say_how_to_rescale(make, firms):
-    with pytest.raises(LendwoodError, match="Multiply them by 400"):
+    with pytest.raises(LendwoodError, match="multiply each by 400"):
         make().fit(pd.DataFrame(firms[0]), firms[1], np.full(400, 1 / 400))
 
 
 @pytest.mark.parametrize(
     ("estimator", "message"),
     [
-        (RSRABClassifier(rate=1.5), "rate must be above 0 and at most 1"),
-        (RandomSubspaceClassifier(members=0), "members must be a whole number"),
-        (RealAdaBoostClassifier(epsilon=-1), "Epsilon must be above 0"),
-        (C45Classifier(n_jobs=0), "jobs cannot be 0"),
-        (TunedRSRABClassifier(increasing=["debt"]), "no column 'debt'"),
-        (TunedRSRABClassifier(increasing=["sector"]), "Categories have no order"),
-        (ScorecardClassifier(increasing=["age"], decreasing=[2]), "cannot be both"),
+        (RSRABClassifier(rate=1.5), "rate= must be above 0 and at most 1"),
+        (RandomSubspaceClassifier(members=0), "members= must be at least 1"),
+        (RealAdaBoostClassifier(epsilon=-1), "epsilon= must be above 0"),
+        (C45Classifier(n_jobs=0), "n_jobs= cannot be 0"),
+        (TunedRSRABClassifier(increasing=["debt"]), "'debt', which is not a predictor"),
+        (TunedRSRABClassifier(increasing=["sector"]), "categories have no order"),
+        (ScorecardClassifier(increasing=["age"], decreasing=[2]), "named by both"),
         (ScorecardClassifier(risky="worse"), "is not one of"),
     ],
 )

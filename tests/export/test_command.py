@@ -22,12 +22,12 @@ def test_the_command_writes_what_was_asked_for(cli, simulated, tmp_path):
 @pytest.mark.parametrize(
     ("output", "options", "message"),
     [
-        ("out.txt", {}, "--format sql or --format onnx"),
-        ("out.sql", {"dialect": "oracle"}, "Use sqlite, duckdb, postgres, mysql"),
+        ("out.txt", {}, 'format="sql" or format="onnx"'),
+        ("out.sql", {"dialect": "oracle"}, "sqlite, duckdb, postgres or mysql, not 'oracle'"),
         ("out.sql", {"keep": ["PD"]}, "Cannot keep 'PD'"),
         ("out.sql", {"dialect": "mysql", "table": "t" * 65}, "cannot be a name in MySQL"),
-        ("out.onnx", {"table": "loans"}, "only to --format sql"),
-        ("out.onnx", {}, "not dt: .* Use --format sql"),
+        ("out.onnx", {"table": "loans"}, "only to format=.sql"),
+        ("out.onnx", {}, "not dt: .* Use format=.sql"),
         ("model", {"format": "sql"}, "is an input of this run"),
     ],
 )

@@ -8,8 +8,8 @@ import pytest
 from lendwood.ensemble.features import Features, Ratio
 from lendwood.export.sql import to_sql
 from lendwood.export.sql_dialects import DIALECTS
-from lendwood.methods.by_name import METHODS
 from lendwood.model.grades import GradeScale
+from lendwood.requests.modelling import METHODS
 from lendwood.trees.forest import LEAF, Forest, join
 from tests.applicants import QUOTED
 from tests.export.awkward import assert_agrees, awkward_rows

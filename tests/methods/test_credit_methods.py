@@ -56,7 +56,7 @@ def test_constraints_hold_for_the_whole_model(method, seed):
     sample.values[:, 3] += np.sin(3 * sample.values[:, 3]) * sample.risky
     sample.values[rng.random(sample.values.shape) < 0.05] = np.nan
     directions = (0, -1, 1, 1) if seed else (0, 0, -1, 1)
-    model = fit(sample, Settings(method, directions=directions))
+    model = fit(sample, Settings(method=method, directions=directions))
     for column in np.flatnonzero(directions):
         grid = np.sort(sample.values[:80, column][np.isfinite(sample.values[:80, column])])
         rows = np.repeat(sample.values[:60], len(grid), axis=0)
@@ -69,7 +69,7 @@ def test_constraints_hold_for_the_whole_model(method, seed):
 def test_separable_data_gives_finite_scores(method):
     values = np.random.default_rng(0).normal(size=(500, 3))
     values[:, 0] += np.sign(values[:, 0])
-    scores = fit(sample_of(values, values[:, 0] > 0), Settings(method)).log_odds(values)
+    scores = fit(sample_of(values, values[:, 0] > 0), Settings(method=method)).log_odds(values)
     assert np.abs(scores).max() < 40
     assert roc_auc_score(values[:, 0] > 0, scores) > 0.999
 
@@ -79,13 +79,16 @@ def test_blanks_that_are_mostly_risky_score_as_such(method):
     rng = np.random.default_rng(0)
     values, risky = rng.normal(size=(1000, 3)), rng.random(1000) < 0.1
     values[:100, 0], risky[:100] = np.nan, np.arange(100) < 90
-    assert fit(sample_of(values, risky), Settings(method)).probability(values[:100]).mean() > 0.8
+    assert (
+        fit(sample_of(values, risky), Settings(method=method)).probability(values[:100]).mean()
+        > 0.8
+    )
 
 
 @both
 def test_a_blank_where_training_had_none_does_not_flatter(method):
     sample = mixed_sample()
-    model, blank = fit(sample, Settings(method)), sample.values.copy()
+    model, blank = fit(sample, Settings(method=method)), sample.values.copy()
     blank[:, 0] = np.nan
     assert model.probability(blank).mean() > model.probability(sample.values).mean() + 0.1
 
@@ -95,7 +98,7 @@ def test_thousands_of_categories_do_not_leak_the_outcome(method):
     rng = np.random.default_rng(0)
     values = np.column_stack([rng.normal(size=8000), rng.integers(3000, size=8000)])
     sample = sample_of(values, 1.5 * values[:, 0] + rng.logistic(size=8000) > 1.5, [0, 3000])
-    model = fit(sample.take(np.arange(4000)), Settings(method))
+    model = fit(sample.take(np.arange(4000)), Settings(method=method))
     ours = roc_auc_score(sample.risky[4000:], model.log_odds(values[4000:]))
     assert ours > roc_auc_score(sample.risky[4000:], values[4000:, 0]) - 0.01
 
@@ -136,7 +139,7 @@ def test_logistic_regression_equals_scikit_learns():
 
 def test_points_add_up_to_the_scorecards_odds():
     sample = mixed_sample()
-    model = fit(sample, Settings("scorecard"))
+    model = fit(sample, Settings(method="scorecard"))
     predictors = [Predictor(name, "numeric") for name in "abcd"]
     table = points_table(model, [*predictors, Predictor("e", "categorical", tuple("wxyz"))])
     first_column = [row.points for row in table.rows if row.column == "a" and row.bin]

@@ -13,7 +13,7 @@ from tests.methods.samples import mixed_sample, sample_of
 
 def test_fixed_epsilon_follows_the_papers_steps():
     sample, epsilon = mixed_sample(blank_share=0), 0.01
-    model = fit(sample, Settings("rab", epsilon=epsilon, rounds=3))
+    model = fit(sample, Settings(method="rab", epsilon=epsilon, rounds=3))
     numbered = replace(model.forest, value=np.arange(len(model.forest.value), dtype=float))
     leaves = TreeSummer(numbered, np.arange(4, dtype=np.int32), 0.0).sums(sample.values).astype(int)
     y = np.where(sample.risky, 1, -1)
@@ -29,7 +29,7 @@ def test_fixed_epsilon_follows_the_papers_steps():
 
 def test_a_vote_counts_the_members():
     sample = mixed_sample()
-    model = fit(sample, Settings("rs", vote=True, members=5, rate=0.6))
+    model = fit(sample, Settings(method="rs", vote=True, members=5, rate=0.6))
     each = TreeSummer(model.forest, model.member_starts, 0.0).sums(sample.values)
     np.testing.assert_allclose(model.probability(sample.values), (each >= 0.5).mean(axis=0))
     assert len(np.unique(model.probability(sample.values))) > 2
@@ -41,6 +41,6 @@ def test_subspace_sizes_are_wekas():
 
 def test_long_boosting_of_separable_data_stays_finite():
     values = np.arange(40.0)[:, None]
-    model = fit(sample_of(values, values[:, 0] > 25), Settings("rab", rounds=500))
+    model = fit(sample_of(values, values[:, 0] > 25), Settings(method="rab", rounds=500))
     assert np.isfinite(model.log_odds(values)).all()
     np.testing.assert_array_equal(model.probability(values) > 0.5, values[:, 0] > 25)

@@ -9,8 +9,8 @@ import pytest
 from lendwood.methods import by_name
 from lendwood.methods.settings import Settings
 from lendwood.methods.weka import JavaRandom, row_texts
+from lendwood.requests.data import Roles
 from lendwood.schema.dataset import prepare
-from lendwood.schema.roles import Roles
 from lendwood.schema.sample import Sample
 from lendwood.tables.read import read_table
 
@@ -34,7 +34,7 @@ def test_probabilities_equal_wekas(name, request):
         answers = shared / "weka" / f"{name}.json"
     if not data.exists():
         pytest.skip("Debian's weka package is not installed")
-    dataset = prepare(read_table(data), Roles(risky=(FIRST_CLASS[name],), as_declared=True))
+    dataset = prepare(read_table(data), Roles(risky=FIRST_CLASS[name]), as_declared=True)
     values, schema = dataset.values, dataset.schema
     sample = Sample(
         dataset.risky, dataset.weight, values=values, category_counts=schema.category_counts
@@ -46,7 +46,7 @@ def test_probabilities_equal_wekas(name, request):
     assert {"dt", "rab", "rab-stump"} < set(recorded)
     for key, expected in recorded.items():
         method, _, rate = key.removesuffix("-stump").partition("@")
-        settings = Settings(method, rate=float(rate) if rate else None, stump="stump" in key)
+        settings = Settings(method=method, rate=float(rate) if rate else None, stump="stump" in key)
         probability = by_name.fit(sample, settings, rows).probability(values)
         np.testing.assert_allclose(probability, expected, rtol=0, atol=1e-7, err_msg=key)
 

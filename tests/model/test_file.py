@@ -9,7 +9,9 @@ from safetensors import safe_open
 
 import lendwood
 from lendwood import LendwoodError
-from lendwood.model.file import container
+from lendwood.model.file import container, version_1, versions
+from lendwood.requests.modelling import METHODS, PAPER_METHODS
+from lendwood.trees.c45.nodes import TOLERANCE
 from tests.panels import firms
 
 DATA = Path(__file__).parents[1] / "data"
@@ -37,11 +39,25 @@ def test_the_layout_is_as_documented(model, saved):
     assert (envelope["version"], envelope["sha256"][:12]) == (1, model.id)
 
 
-def test_it_holds_no_firms_id_or_figures(saved):
-    content, data = saved.read_bytes(), firms()
-    assert b"F1x" not in content
-    for value in (*data["R1"], *data["debt"], *data["noise"]):
-        assert repr(value).encode() not in content
+def stored_numbers(path):
+    """Every number in the file, from its JSON and from its arrays."""
+    numbers = []
+    with safe_open(path, "numpy") as opened:
+        json.loads(opened.metadata()["lendwood"], parse_float=lambda x: numbers.append(float(x)))
+        return np.concatenate([numbers, *map(opened.get_tensor, opened.keys())])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_only_the_thresholds_of_c45_are_firms_own_figures(method, tmp_path):
+    data, path = firms(), tmp_path / "m"
+    model = lendwood.train(data, risky=1, method=method, output=path)
+    own = data.select("R1", "debt", "noise").to_numpy().ravel()
+    own = np.append(own, own + TOLERANCE).round(10)  # as C4.5 keeps a threshold
+    stored = stored_numbers(path)
+    found = set(stored[np.isin(stored.clip(-1e9, 1e9).round(10), own)])
+    assert b"F1x" not in path.read_bytes()
+    assert bool(found) == (method in PAPER_METHODS)
+    assert found <= set(model.ensemble.forest.threshold)
 
 
 def test_any_changed_or_lost_byte_is_noticed(saved):
@@ -57,7 +73,7 @@ def test_any_changed_or_lost_byte_is_noticed(saved):
 
 def test_a_newer_version_is_named(model, saved, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(container, "VERSION", 2)
+        patch.setattr(versions, "NEWEST", 2)
         model.save(saved)
     with pytest.raises(LendwoodError, match=r"version 2.*Install a newer Lendwood"):
         lendwood.load(saved)
@@ -68,6 +84,12 @@ def test_a_newer_version_is_named(model, saved, monkeypatch):
     [
         lambda document: document.pop("grades"),
         lambda document: document.update(cutoff=7),
+        lambda document: document["schema"]["predictors"][0].update(kind="text"),
+        lambda document: document["schema"]["predictors"][0].update(levels=["a"]),
+        lambda document: document["schema"]["predictors"][0].update(far_range=[1]),
+        lambda document: document["schema"]["predictors"][0].update(typical="x"),
+        lambda document: document["schema"]["predictors"][0].update(name="debt"),
+        lambda document: document["ensemble"].update(leaves="other"),
         lambda document: document.update(lang="fr"),
         lambda document: document["calibration"].update(slope=-1),
         lambda document: document["calibration"].update(default_rate="high"),
@@ -77,9 +99,9 @@ def test_a_newer_version_is_named(model, saved, monkeypatch):
     ],
 )
 def test_wrong_content_under_a_right_checksum_is_refused(saved, spoil):
-    document, arrays, _ = container.read(saved)
+    _, document, arrays, _ = container.read(saved, 1)
     spoil(document)
-    saved.write_bytes(container.to_bytes(document, arrays)[0])
+    saved.write_bytes(container.to_bytes(1, document, arrays)[0])
     with pytest.raises(LendwoodError, match=r"model file .*m\.lendwood"):
         lendwood.load(saved)
 
@@ -102,3 +124,16 @@ def test_files_of_version_1_still_give_their_recorded_results(method):
     words = ["grade", "decision", "reason_1", "flags"]
     assert scored.select(words).equals(recorded.select(words))
     assert lendwood.monitor(model, scored).columns
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_file_of_version_1_is_read_whole(method):
+    path = DATA / f"version-1-{method}.lendwood"
+    assert container.to_bytes(1, *version_1.write(lendwood.load(path)))[0] == path.read_bytes()
+
+
+def test_a_version_that_never_was_is_refused(saved):
+    _, document, arrays, _ = container.read(saved, 1)
+    saved.write_bytes(container.to_bytes(0, document, arrays)[0])
+    with pytest.raises(LendwoodError, match="damaged"):
+        lendwood.load(saved)

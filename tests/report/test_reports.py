@@ -10,7 +10,7 @@ import lendwood
 from lendwood.report.comparison import write_comparison_report
 from lendwood.report.monitoring import write_monitoring_report
 from lendwood.report.training import write_training_report
-from lendwood.report.words import Words
+from lendwood.wording.messages import speaking
 from tests.applicants import MARKUP, QUOTED, simulate
 
 COLUMNS = {"risky": 1, "target": "risky", "categorical": ["region"]}
@@ -38,12 +38,12 @@ def read(visit, tmp_path):
     """Write a report, open it, and check what holds for all of them."""
 
     def write_and_open(write, result, lang="en"):
-        write(result, tmp_path / "report.html", lang)
+        with speaking(lang):
+            write(result, tmp_path / "report.html")
         page = visit(tmp_path / "report.html")
-        sentence = Words("common", lang).finding
-        assert page.locator(".headline").inner_text() == sentence(result.verdict)
+        assert page.locator(".headline").inner_text() == result.verdict.text(lang)
         findings = page.locator(".findings li > :last-child").all_text_contents()
-        assert findings == [sentence(found) for found in result.findings]
+        assert findings == [found.text(lang) for found in result.findings]
         assert page.locator("script, img").count() == 0
         assert not re.search(r"\b(nan|inf)\b|\{\w+\}", page.locator("body").inner_html())
         page.emulate_media(media="print")

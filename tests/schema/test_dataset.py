@@ -3,10 +3,12 @@ import polars as pl
 import pytest
 
 from lendwood import LendwoodError
-from lendwood.schema.dataset import Roles, prepare
+from lendwood.requests.data import Roles
+from lendwood.schema.dataset import prepare
 from lendwood.schema.numbers import read_numbers
 from lendwood.tables.read import read_table
 from lendwood.validation.leaks import find_leaks
+from lendwood.wording.plain import plain
 
 ROWS = 120
 RANDOM = np.random.default_rng(0)
@@ -47,16 +49,16 @@ def test_the_user_names_the_risky_value_in_any_spelling(labels, risky):
 @pytest.mark.parametrize(
     ("labels", "roles", "message"),
     [
-        ("ab", {"risky": None}, r"'a' \(60 rows\), 'b' \(60 rows\). Say which .* --risky"),
+        ("ab", {"risky": None}, r"'a' \(60 rows\), 'b' \(60 rows\). Say which .* risky="),
         ("ab", {"risky": "c"}, r"'a' \(60 rows\).*No row has the risky value 'c'"),
-        ("abc", {"risky": "a"}, r"'c' \(40 rows\). Name each value with --risky or --non-risky"),
+        ("abc", {"risky": "a"}, r"'c' \(40 rows\). Name each value with risky= or non_risky="),
         ("abc", {"risky": ["a", "b"]}, "Name each value"),
         ("ab", {"risky": "a", "non_risky": "c"}, "Name each value"),
-        ("ab", {"risky": "a", "non_risky": "A"}, "both --risky and --non-risky"),
+        ("ab", {"risky": "a", "non_risky": "A"}, "both risky= and non_risky="),
         ("a", {"risky": "a"}, "Every row is risky"),
         ([None], {}, "target 'status' is empty"),
-        ("ab", {"target": "statsu"}, "no column 'statsu' for --target. Did you mean 'status'"),
-        ("ab", {"firm": "status"}, "named by both --target .* and --firm"),
+        ("ab", {"target": "statsu"}, "no column 'statsu' for target=. Did you mean 'status'"),
+        ("ab", {"firm": "status"}, "named by both target= .* and firm="),
         ("ab", {"risky": "a", "ignore": "Ratio"}, "no column to predict from"),
     ],
 )
@@ -74,7 +76,7 @@ def test_rows_with_no_label_are_left_out_and_counted():
     data = dataset(status=cycle("bad", None, "good", "N/A"))
     assert list(data.rows) == list(range(0, ROWS, 2))
     np.testing.assert_array_equal(data.values[:, 0], RATIO[::2])
-    assert "Rows left out for having no label: 60." in data.describe()
+    assert "Rows left out for having no label: 60." in map(str, data.describe())
 
 
 @pytest.mark.parametrize(
@@ -100,8 +102,8 @@ def test_rows_with_no_label_are_left_out_and_counted():
 )
 def test_what_is_never_a_predictor_by_accident(name, cells, reason):
     data = dataset({name: cells})
-    assert (data.schema.names, data.left_out) == (["ratio"], {name: reason})
-    assert f"Left out ({reason}): {name!r}." in data.describe()
+    assert (data.schema.names, plain(data.left_out)) == (["ratio"], {name: reason})
+    assert f"Left out ({reason}): {name!r}." in map(str, data.describe())
 
 
 @pytest.mark.parametrize(
@@ -183,7 +185,7 @@ def test_ids_stay_distinct_and_a_blank_joins_no_firm():
 
 def test_the_name_of_a_firm_is_no_predictor_and_a_repeating_id_is_pointed_out():
     assert dataset({"firm": FIRM, "x": [f"Acme {f}" for f in FIRM]}).schema.names == ["ratio"]
-    assert "Values repeat in 'id'" in dataset({"id": FIRM}).warnings[0]
+    assert "Values repeat in 'id'" in str(dataset({"id": FIRM}).warnings[0])
 
 
 @pytest.mark.parametrize(
@@ -198,7 +200,7 @@ def test_the_name_of_a_firm_is_no_predictor_and_a_repeating_id_is_pointed_out():
 )
 def test_a_column_that_gives_the_outcome_away_is_named(cells):
     (leak,) = leaks(dataset({"after": cells}))
-    assert str(leak).startswith("Likely leak: 'after'")
+    assert str(leak.message).startswith("Likely leak: 'after'")
 
 
 def test_many_small_categories_are_no_leak():
@@ -221,7 +223,7 @@ def test_as_declared_guesses_nothing_and_keeps_the_files_order(tmp_path):
         "1,bad,AA,?\n1,good,B,?\n2,?,B,?\n"
     )
     table = read_table(tmp_path / "book.arff")
-    data = prepare(table, Roles(target="status", risky="bad", as_declared=True))
+    data = prepare(table, Roles(target="status", risky="bad"), as_declared=True)
     np.testing.assert_array_equal(data.values, [[1, 2, np.nan], [1, 0, np.nan]])
     assert list(data.schema.category_counts) == [0, 3, 0]
     assert (data.label_texts, data.label_position, data.risky_is_first) == (
@@ -229,7 +231,7 @@ def test_as_declared_guesses_nothing_and_keeps_the_files_order(tmp_path):
         1,
         False,
     )
-    assert "Firms seem to repeat in 'firm'" in data.warnings[0]
+    assert "Firms seem to repeat in 'firm'" in str(data.warnings[0])
     guessed = prepare(table, Roles(target="status", risky="bad")).schema
     assert [(p.name, p.kind) for p in guessed.predictors] == [("r", "categorical")]
 
@@ -243,3 +245,10 @@ def test_the_slovak_files(shared):
     data = prepare(read_table(shared / "data/slovak-sme.parquet"), Roles(target="risky", risky=1))
     assert (data.schema.firm, len(data.schema.names)) == ("firm", 64)
     assert "firm" not in data.schema.names
+
+
+def test_the_folds_know_a_firm_by_the_same_key_as_the_indicators():
+    ids = cycle(
+        "Acme", "ACME ", "000035", "000035.SZ", "sz000035", "天源", "*ST天源", "STEEL", "35"
+    )
+    assert list(dataset({"firm": ids}).firms[:9]) == [0, 0, 1, 1, 1, 2, 2, 3, 4]

@@ -7,8 +7,10 @@ from contextlib import suppress
 import pytest
 
 from lendwood import LendwoodError
-from lendwood.schema.dataset import Roles, prepare
+from lendwood.requests.data import Roles
+from lendwood.schema.dataset import prepare
 from lendwood.tables.read import read_table
+from lendwood.wording.catalogue import LANGUAGES
 
 CASES = int(os.environ.get("LENDWOOD_FUZZ_CASES", 150))
 SEEDS = {
@@ -42,8 +44,8 @@ def test_damaged_files_end_in_clean_errors(tmp_path, extension):
         path.write_bytes(damaged(SEEDS[extension], chance))
         with suppress(LendwoodError):
             table = read_table(path)
-            data = prepare(table, Roles(risky=1, as_declared=chance.random() < 0.3))
-            assert data.describe()
+            data = prepare(table, Roles(risky=1), as_declared=chance.random() < 0.3)
+            assert all(line.text(lang) for line in data.describe() for lang in LANGUAGES)
             assert data.schema.encode(table, skip_bad_rows=True).values.shape[0] == len(table)
             results += 1
     assert 0 < results < CASES

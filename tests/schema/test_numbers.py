@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lendwood import LendwoodError
+from lendwood.requests.data import ReadOptions
 from lendwood.schema.numbers import parse_numbers, read_numbers
-from lendwood.tables.read import ReadOptions, read_table
+from lendwood.tables.read import read_table
 
 
 def numbers(*cells, decimal=None):
@@ -54,7 +55,7 @@ def test_a_malformed_number_is_an_error(text):
 
 @pytest.mark.parametrize("text", ["1,234", "¥1,200", "(1,234)"])
 def test_two_readings_are_refused_until_something_settles_them(text):
-    with pytest.raises(LendwoodError, match=r"column 'x'.*two ways.*--decimal point"):
+    with pytest.raises(LendwoodError, match=r"column 'x'.*two ways.*decimal=.point"):
         numbers("5", text)
     assert abs(numbers(text, decimal="point")[0]) == abs(numbers(text, "0.5")[0]) > 1000
     assert abs(numbers(text, decimal="comma")[0]) == abs(numbers(text, "0,5")[0]) < 2

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lendwood import LendwoodError
+from lendwood.requests.data import ReadOptions
 from lendwood.schema.periods import read_periods
-from lendwood.tables.read import ReadOptions, read_table
+from lendwood.tables.read import read_table
 
 
 def periods(*cells, dates=None):
@@ -35,7 +36,7 @@ def test_a_span_stands_for_its_last_day():
 
 
 def test_day_or_month_first():
-    with pytest.raises(LendwoodError, match=r"row 2.*'01/04/2024'.*--dates dmy or --dates mdy"):
+    with pytest.raises(LendwoodError, match=r"row 2.*'01/04/2024'.*dates=.dmy. or dates=.mdy."):
         periods("01/01/2024", "01/04/2024")
     assert periods("01/04/2024", dates="mdy") == [date(2024, 1, 4)]
     assert periods("01/04/2024", "31/01/2024")[0] == periods("1.4.2024")[0] == date(2024, 4, 1)

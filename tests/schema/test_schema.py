@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import polars as pl
 import pytest
@@ -7,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lendwood import LendwoodError
-from lendwood.schema.dataset import Roles, prepare
-from lendwood.schema.schema import Schema
+from lendwood.requests.data import Roles
+from lendwood.schema.dataset import prepare
+from lendwood.schema.schema import flag_text
 from lendwood.tables.read import read_table
 from lendwood.tables.write import write_table
+from lendwood.wording.messages import words
 
 TRAINING = {
     "firm": ["002415", "2415", "600000", "000001"],
@@ -43,21 +43,21 @@ def encode(**changes):
 )
 def test_a_doubtful_cell_is_missing_and_flagged(column, cell, flags):
     encoded = encode(**{column: cell})
-    assert encoded.flags.to_list() == [flags]
+    assert encoded.flags(words()).to_list() == [flags]
     assert list(np.isnan(encoded.values[0])) == [name == column for name in SCHEMA.names]
 
 
 def test_a_far_value_is_kept_and_every_flag_is_listed():
     encoded = encode(roe=1e9, sector="mining", rating="CCC")
     assert encoded.values[0, 1] == 1e9
-    assert encoded.flags.item() == "roe: far out of range; sector: unseen category"
+    assert encoded.flags(words()).item() == "roe: far out of range; sector: unseen category"
 
 
 def test_columns_are_matched_by_name_and_typed_by_the_model():
     shuffled = {"RATING ": "aa", "extra": 1, "unused": 5, "Sector": 7.0, "ROE": "20%"}
     encoded = SCHEMA.encode(read_table([shuffled | {"quick_ratio": "1"}]))
     np.testing.assert_array_equal(encoded.values, encode(sector="7").values)
-    assert encoded.flags.item() == ""
+    assert encoded.flags(words()).item() == ""
 
 
 def test_an_absent_or_doubled_column_is_named(tmp_path):
@@ -71,10 +71,13 @@ def test_an_absent_or_doubled_column_is_named(tmp_path):
 
 def test_an_unreadable_cell_stops_the_run_or_marks_its_row():
     table = read_table([USUAL, USUAL | {"roe": "0.2x"}])
-    with pytest.raises(LendwoodError, match=r"row 2, column 'roe': '0\.2x' .*--skip-bad-rows"):
+    with pytest.raises(LendwoodError, match=r"row 2, column 'roe': '0\.2x' .*skip_bad_rows=True"):
         SCHEMA.encode(table)
     encoded = SCHEMA.encode(table, skip_bad_rows=True)
-    assert (list(encoded.bad), encoded.flags.to_list()) == ([False, True], ["", "roe: unreadable"])
+    assert (list(encoded.bad), encoded.flags(words()).to_list()) == (
+        [False, True],
+        ["", "roe: unreadable"],
+    )
 
 
 @pytest.mark.parametrize(("trained_on", "meant"), [("0.5", 1234), ("0,5", 1.234)])
@@ -101,7 +104,7 @@ def test_one_record_is_encoded_as_it_is_in_a_batch(record):
         return
     alone = SCHEMA.encode_record(record)
     np.testing.assert_array_equal(alone.values[0], batch.values[0])
-    assert alone.flags == batch.flags[0]
+    assert flag_text(words(), alone.doubts.items()) == batch.flags(words())[0]
 
 
 @pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet", "jsonl"])
@@ -124,21 +127,3 @@ def test_outcomes_of_new_data():
     assert SCHEMA.outcomes(read_table([USUAL])) is None
     with pytest.raises(LendwoodError, match=r"'1' \(1 row\).*knows 'bad' as risky"):
         SCHEMA.outcomes(read_table({"status": [1]}))
-
-
-def test_json_round_trip_holds_no_firms_id_or_figure():
-    text = json.dumps(SCHEMA.to_json(), allow_nan=False)
-    assert Schema.from_json(json.loads(text)) == SCHEMA
-    assert "2415" not in text
-    assert "512345" not in text
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [{"kind": "text"}, {"levels": ["a"]}, {"far_range": [1]}, {"typical": "x"}, {"name": "roe"}],
-)
-def test_a_damaged_description_is_refused(damage):
-    document = json.loads(json.dumps(SCHEMA.to_json()))
-    document["predictors"][0] |= damage
-    with pytest.raises(LendwoodError, match="damaged"):
-        Schema.from_json(document)

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import polars as pl
 import pytest
@@ -113,3 +114,20 @@ def test_schemathesis_finds_no_server_error(service, tmp_path):
     )
     assert run.returncode == 0, run.stdout + run.stderr
     assert "Tested: 5" in run.stdout
+
+
+def test_an_upload_takes_the_reading_options_and_names_them_as_its_sender_does(service, applicants):
+    upload = {"file": ("firms.csv", applicants.write_csv().encode())}
+    post = partial(service.client.post, "/score/file", files=upload)
+    assert "so ?sheet= does not apply" in post(params={"sheet": "2"}).json()["detail"]
+    on_page = post(params={"sheet": "2", "lang": "zh"}, headers={"x-lendwood-page": "1"})
+    assert on_page.json()["detail"] == "firms.csv 不是 Excel 工作簿，“工作表” 不适用。"
+    assert post(params={"encoding": "utf-8", "decimal": "point"}).status_code == 200
+
+
+def test_errors_and_flags_follow_the_language(service, applicants):
+    row = applicants.row(0, named=True)
+    answer = service.client.post("/score?lang=zh-CN", json=row | {"x0": None}).json()
+    assert (answer["flags"], answer["doubts"]) == ("x0: 缺失", {"x0": "missing"})
+    assert "应为数字" in service.client.post("/score?lang=zh", json=row | {"x0": "a"}).text
+    assert service.client.post("/score?lang=xx", json=row).status_code == 422

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 import lendwood
-from lendwood.service.app import create_app
+from lendwood.service.application import create_app
 from lendwood.service.guard import Access
 from lendwood.service.server import access_for
 

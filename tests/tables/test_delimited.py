@@ -8,8 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lendwood import LendwoodError
+from lendwood.requests.data import ReadOptions
 from lendwood.tables import delimited_file, limits
-from lendwood.tables.read import ReadOptions, read_chunks, read_table
+from lendwood.tables.read import read_chunks, read_table
 
 NAMES = ["证券代码", "行业", "流动比率", "staff", "状态"]
 ROWS = [
@@ -74,7 +75,7 @@ def test_a_file_saved_another_way_reads_as_the_clean_one(read, way):
 def test_what_was_passed_over_is_named_and_rows_keep_their_numbers(read):
     table = read("Title\n\n" + CLEAN.replace("违约\n", "违约\n\n") + "Source: us\n")
     assert (table.header_row, list(table.row_numbers)) == (3, [4, 5, 7])
-    assert table.notes == (
+    assert tuple(map(str, table.notes)) == (
         "Passed over row 1 (above the header): 'Title'.",
         "Passed over row 8 (below the data): 'Source: us'.",
     )
@@ -116,7 +117,7 @@ def test_gbk_that_starts_far_down(read):
         ("a,b\n1," + "x" * 200_000, "row 2.* limit of 100,000 characters"),
         (",".join(f"c{i}" for i in range(5001)), "limit of 5,000 columns"),
         ("<html><table><tr><td>1", "web page"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged gzip"),
     ],
     ids=lambda value: str(value)[:25],
 )
@@ -127,7 +128,7 @@ def test_refusals_name_the_cause(read, content, message):
 
 def test_a_named_encoding_is_used_and_checked(read):
     assert read("a,b\nЖук,1\n".encode("cp1251"), encoding="cp1251").frame["a"][0] == "Жук"
-    with pytest.raises(LendwoodError, match=r"not utf-8 text.*--encoding"):
+    with pytest.raises(LendwoodError, match=r"not utf-8 text.*encoding="):
         read(CLEAN.encode("gbk"), encoding="utf-8")
     with pytest.raises(LendwoodError, match="no text encoding named 'klingon'"):
         read(CLEAN, encoding="klingon")

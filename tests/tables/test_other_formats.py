@@ -9,8 +9,9 @@ import pytest
 import xlwt
 
 from lendwood import LendwoodError
+from lendwood.requests.data import ReadOptions
 from lendwood.tables import limits, parquet
-from lendwood.tables.read import ReadOptions, read_chunks, read_table
+from lendwood.tables.read import read_chunks, read_table
 
 GRID = [
     ["Stkcd", "Accper", "A001101000", "staff"],

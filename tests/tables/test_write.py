@@ -81,7 +81,7 @@ def test_excel_gets_its_byte_order_mark_only_where_it_needs_one(tmp_path, texts)
 def test_a_failure_midway_leaves_the_earlier_file_and_nothing_else(tmp_path, extension):
     def frames():
         yield pl.DataFrame({"x": [1]})
-        raise LendwoodError("a bad row")
+        raise LendwoodError("terms.text", text="a bad row")
 
     path = tmp_path / f"out.{extension}"
     path.write_text("earlier")

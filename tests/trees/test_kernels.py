@@ -48,7 +48,7 @@ def total(forest, row, known):
 @pytest.fixture(scope="module", params=["rs", "tuned-rs-rab", "scorecard"])
 def fitted(request):
     sample = mixed_sample()
-    model = fit(sample, Settings(request.param, members=3, ratios=False))
+    model = fit(sample, Settings(method=request.param, members=3, ratios=False))
     return model.forest, model.features.transform(sample.values)
 
 
@@ -133,13 +133,14 @@ def test_the_rough_entropy_is_as_close_as_the_exact_scan_assumes():
 def test_kernels_stay_within_their_arrays(tmp_path):
     """Compiled code checks no bounds, so run every method once with checks, from an empty cache."""
     script = """
-from lendwood.methods.by_name import METHODS, fit
+from lendwood.methods.by_name import fit
+from lendwood.requests.modelling import METHODS
 from lendwood.methods.settings import Settings
 from tests.methods.samples import mixed_sample
 for rows, blank_share in ((12, 0.0), (700, 0.6), (3000, 0.1)):
     sample = mixed_sample(rows=rows, blank_share=blank_share)
     for method in METHODS:
-        model = fit(sample, Settings(method, members=2))
+        model = fit(sample, Settings(method=method, members=2))
         model.log_odds(sample.values), model.contributions(sample.values[:70])
 """
     settings = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}

@@ -107,14 +107,14 @@ def test_command_prints_table_2_and_the_sweep(cli, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"weka": True, "firm": "firm"}, "--weka cannot take --firm"),
+        ({"weka": True, "firm": "firm"}, "weka=True cannot take firm="),
         ({"weka": True, "method": "scorecard"}, "only the paper's methods"),
-        ({"method": "forest"}, "no method 'forest'"),
-        ({"folds": 1}, "at least 2 folds"),
+        ({"method": "forest"}, "or scorecard, not 'forest'"),
+        ({"folds": 1}, "folds= must be at least 2"),
         ({"folds": 50}, "Too few risky rows for 50 folds"),
-        ({"repeats": 0}, "--repeats must be from 1"),
-        ({"rate": 1.5}, "rate must be above 0 and at most 1"),
-        ({"method": "dt", "rate": 0.5}, "--rate applies only to --method rs or rs-rab"),
+        ({"repeats": 0}, "repeats= must be at least 1"),
+        ({"rate": 1.5}, "rate= must be above 0 and at most 1"),
+        ({"method": "dt", "rate": 0.5}, "rate= applies only where method= is rs or rs-rab"),
         ({"predictions": "out.txt"}, "Cannot tell the format"),
     ],
 )

@@ -93,8 +93,8 @@ def test_the_exit_status_tells_a_scheduler(model, cli, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"target": "defaulted"}, "no column 'defaulted' for --target"),
-        ({"correlation": 1}, "--correlation must be"),
+        ({"target": "defaulted"}, "no column 'defaulted' for target="),
+        ({"correlation": 1}, "correlation= must be"),
         ({"exposure": "debt"}, "is not an amount"),
     ],
 )

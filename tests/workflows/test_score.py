@@ -44,7 +44,7 @@ def test_a_late_typo_leaves_the_earlier_output_unless_skipped(model, tmp_path):
     source, output = tmp_path / "in.csv", tmp_path / "out.csv"
     data.write_csv(source)
     output.write_text("earlier")
-    with pytest.raises(LendwoodError, match=r"row 1100, column 'debt'.*--skip-bad-rows"):
+    with pytest.raises(LendwoodError, match=r"row 1100, column 'debt'.*skip_bad_rows=True"):
         lendwood.score(model, source, output)
     assert output.read_text() == "earlier"
     tally = lendwood.score(model, source, output, skip_bad_rows=True)

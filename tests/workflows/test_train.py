@@ -120,7 +120,7 @@ def test_command_writes_model_report_and_json(cli, tmp_path):
 def test_command_prints_the_scorecards_points(cli, tmp_path):
     firms(300).write_csv(tmp_path / "in.csv")
     run = cli("train", "in.csv", "--risky", 1, "-o", "m", "--method", "scorecard")
-    assert "Points" in run.stdout
+    assert "Bins and their points" in run.stdout
     assert "mining" in run.stdout
 
 
@@ -133,13 +133,13 @@ def test_the_data_is_never_overwritten(cli, tmp_path):
     ("options", "message"),
     [
         ({"cutoff": 0.1, "cost_ratio": 5}, "not both"),
-        ({"cutoff": 5}, "Write 2% as 0.02"),
-        ({"default_rate": float("nan")}, "--default-rate must be above the PD floor"),
-        ({"cost_ratio": 0}, "--cost-ratio must be above 0"),
-        ({"horizon": -1}, "--horizon must be 0 to 600"),
+        ({"cutoff": 5}, "Write 5% as 0.05"),
+        ({"default_rate": float("nan")}, "default_rate= must be above 0.0005"),
+        ({"cost_ratio": 0}, "cost_ratio= must be at least"),
+        ({"horizon": -1}, "horizon= must be at least 0 and at most 600"),
         ({"lang": "fr"}, "no language 'fr'"),
-        ({"rounds": 5}, "--rounds applies only to --method rab or rs-rab"),
-        ({"method": "dt", "increasing": "debt"}, "--increasing applies only to"),
+        ({"rounds": 5}, "rounds= applies only where method= is rab or rs-rab"),
+        ({"method": "dt", "increasing": "debt"}, "increasing= applies only"),
         ({"increasing": "sector"}, "categories have no order"),
         ({"increasing": "firm"}, "not a predictor"),
         ({"increasing": "dept"}, "Did you mean 'debt'"),

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from lendwood.runtime.arrays import Bools
+from lendwood.wording.messages import Message
 
 
 class RowFlags:
@@ -14,18 +15,20 @@ class RowFlags:
 
     def __init__(self, rows: int):
         self.rows = rows
-        self._raised: dict[tuple[str, str], Bools] = {}
+        self._raised: dict[tuple[str, Message], Bools] = {}
 
-    def add(self, column: str, cause: str, where: Bools) -> None:
+    def add(self, column: str, id: str, where: Bools, **fields: Message) -> None:
+        """`id` is a key of flags.toml."""
         if where.any():
+            cause = Message(f"flags.{id}", **fields)
             self._raised[column, cause] = where | self._raised.get((column, cause), False)
 
     def counts(self) -> dict[str, int]:
         """The rows that each cause touches, the commonest first."""
-        rows: dict[str, Bools] = {}
+        rows: dict[Message, Bools] = {}
         for (_, cause), where in self._raised.items():
             rows[cause] = where | rows.get(cause, False)
-        counts = {cause: int(where.sum()) for cause, where in rows.items()}
+        counts = {str(cause): int(where.sum()) for cause, where in rows.items()}
         return dict(sorted(counts.items(), key=lambda entry: -entry[1]))
 
     def texts(self) -> pl.Series:
@@ -37,7 +40,7 @@ class RowFlags:
         packed = np.packbits(raised, axis=1)
         patterns = packed.view(f"V{packed.shape[1]}").ravel()
         _, examples, pattern_of_row = np.unique(patterns, return_index=True, return_inverse=True)
-        entries = list(self._raised)
+        entries = [(column, str(cause)) for column, cause in self._raised]
         texts = [_in_words(entries[i] for i in np.flatnonzero(raised[row])) for row in examples]
         return pl.Series("flags", texts, pl.String).gather(pattern_of_row)
 

@@ -28,9 +28,9 @@ def indicator_table(
     own = View(history, rows["key"].to_numpy(), rows["known_on"].to_numpy())
     columns = [_series(formulas.work_out(formulas.OF_THE_SME, own, flags))]
     if history.closing["published"].is_not_null().any():
-        flags.add("period", "no publication date, so taken as public at once", own.undated())
+        flags.add("period", "undated", own.undated())
     if links is None:
-        flags.add("R9-R13, R16-R18", "no links were given", own.present)
+        flags.add("R9-R13, R16-R18", "no_links", own.present)
     else:
         linked = _links_in_force(rows, links, flags)
         columns += [linked, _core_indicators(own, linked["core"], flags)]
@@ -50,11 +50,11 @@ def _links_in_force(rows: pl.DataFrame, links: pl.DataFrame, flags: RowFlags) ->
     chosen = _newest_links(rows, links)
     linked = links.select("core", *(code for code in SCORES if code in links))[chosen]
     has_link = chosen.is_not_null().to_numpy()
-    flags.add("R9-R13, R16-R18", "no link on this date", ~has_link)
-    flags.add("R10, R11, R12", "no core enterprise", has_link & linked["core"].is_null().to_numpy())
+    flags.add("R9-R13, R16-R18", "no_link", ~has_link)
+    flags.add("R10, R11, R12", "no_core", has_link & linked["core"].is_null().to_numpy())
     for code in SCORES:
         blank = linked[code].is_null().to_numpy() if code in linked else has_link
-        flags.add(code, "no score in the link", has_link & blank)
+        flags.add(code, "no_score", has_link & blank)
     return linked.rechunk()
 
 
@@ -79,13 +79,9 @@ def _core_indicators(own: View, cores: pl.Series, flags: RowFlags) -> pl.DataFra
     keys = own.history.latest_keys(cores, own.keys, own.known_on)
     core = View(own.history, keys, own.known_on)
     causes = {
-        "the core enterprise has no statement public by then": (
-            cores.is_not_null().to_numpy() & ~core.present
-        ),
-        "the core enterprise's statement is over a year older": (
-            core.months_behind(own) > _STALE_MONTHS
-        ),
-        "the core enterprise's statement has no publication date": core.undated() & ~own.undated(),
+        "core_absent": (cores.is_not_null().to_numpy() & ~core.present),
+        "core_stale": (core.months_behind(own) > _STALE_MONTHS),
+        "core_undated": core.undated() & ~own.undated(),
     }
     for cause, where in causes.items():
         flags.add("R10, R11, R12", cause, where)

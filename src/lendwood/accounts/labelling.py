@@ -1,30 +1,13 @@
 """The `risky` label: from dated events, or from the *ST prefix of a listed firm's name."""
 
-from dataclasses import dataclass
 from datetime import date
 
 import polars as pl
 
 from lendwood.accounts.flags import RowFlags
+from lendwood.requests.supply_chain import Labelling
 from lendwood.schema.firms import PLAIN_ST, STAR_ST, marked
-from lendwood.wording.errors import LendwoodError
-
-_LONGEST_HORIZON = 1200
-
-
-@dataclass(frozen=True)
-class Labelling:
-    horizon: int = 12  # months
-    same_date: bool = False
-    plain_st: bool = False
-    observed_until: date | None = None  # None: the last date in the data
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.horizon <= _LONGEST_HORIZON:
-            raise LendwoodError(
-                f"--horizon must be from 1 to {_LONGEST_HORIZON} months, not {self.horizon}. "
-                "For the status on the statement's own date, use --same-date."
-            )
+from lendwood.wording.messages import Message
 
 
 def label_rows(
@@ -32,25 +15,24 @@ def label_rows(
     events: pl.DataFrame | None,
     labelling: Labelling,
     flags: RowFlags,
-    notes: list[str],
+    notes: list[Message],
 ) -> pl.Series | None:
     """`risky` for `rows` (firm, period, known_on and perhaps name), if anything gives a label."""
     if events is not None:
-        source, records = "a default or other event", events
+        source, records = "events", events
         seen = pl.concat([rows["known_on"], events["date"]])
     elif "name" in rows:
-        source = "ST or *ST in the name" if labelling.plain_st else "*ST in the name"
+        source = "any_st" if labelling.plain_st else "star_st"
         records = rows.select("firm", "name", date="period").drop_nulls()
         seen = rows["period"]
     else:
-        notes.append("There is no label: give --events, or names that show *ST.")
+        notes.append(Message("accounts.no_label"))
         return None
-    until = labelling.observed_until or seen.sort()[-1]
-    when = f"within {labelling.horizon} months of the statement"
-    notes.append(
-        f"Risky means {source} {'on the same date' if labelling.same_date else when}. "
-        f"Outcomes are taken as complete up to {until} (--observed-until)."
-    )
+    until = labelling.last_day() or seen.sort()[-1]
+    id = "accounts.risky_on_the_date" if labelling.same_date else "accounts.risky_within"
+    cause = Message(f"accounts.cause.{source}")
+    notes.append(Message(id, cause=cause, months=labelling.horizon))
+    notes.append(Message("accounts.complete_until", until=until))
     method = _from_names if events is None else _from_events
     return method(rows, records, until, labelling, flags)
 
@@ -66,13 +48,13 @@ def _from_events(
     day = "period" if labelling.same_date else "known_on"
     flagged = (_last_by(rows, day, spells)["end"] > rows[day]).fill_null(False)
     if labelling.same_date:
-        unseen = {"the outcome is not yet observed": rows["period"] > until}
+        unseen = {"unobserved": rows["period"] > until}
         return _withheld(flagged, unseen, flags)
     rows = _with_horizon(rows, labelling)
     struck = (_last_by(rows, "horizon_end", spells)["date"] > rows["known_on"]).fill_null(False)
     unusable = {
-        "the firm was already flagged": flagged,
-        "the horizon has not yet passed": rows["horizon_end"] > until,
+        "already_flagged": flagged,
+        "horizon_open": rows["horizon_end"] > until,
     }
     return _withheld(struck, unusable, flags)
 
@@ -93,15 +75,15 @@ def _from_names(
     if labelling.same_date:
         own = _last_by(rows, "period", statuses)
         nameless = own["date"].ne_missing(rows["period"])
-        return _withheld(own["flagged"], {"the statement has no name": nameless}, flags)
+        return _withheld(own["flagged"], {"nameless": nameless}, flags)
     rows = _with_horizon(rows, labelling)
     start, end = (_last_by(rows, day, statuses) for day in ("known_on", "horizon_end"))
     struck = (end["last_flagged"] > rows["known_on"]).fill_null(False)
     followed = (end["date"] > rows["known_on"]) & (end["last_seen"] >= rows["horizon_end"])
     unusable = {
-        "the firm was already flagged": start["flagged"].fill_null(False),
-        "the horizon has not yet passed": rows["horizon_end"] > until,
-        "the firm's statements do not cover the horizon": ~struck & ~followed.fill_null(False),
+        "already_flagged": start["flagged"].fill_null(False),
+        "horizon_open": rows["horizon_end"] > until,
+        "not_followed": ~struck & ~followed.fill_null(False),
     }
     return _withheld(struck, unusable, flags)
 

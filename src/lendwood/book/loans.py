@@ -2,36 +2,34 @@
 
 import polars as pl
 
-from lendwood.book.assumptions import RATING_PDS, Assumptions
 from lendwood.book.portfolio import Loans
+from lendwood.book.ratings import rating_name, rating_scale
 from lendwood.model.credit_model import APPROVE, REFUSE
+from lendwood.requests.supply_chain import Assumptions
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import as_spelled_in
-from lendwood.schema.ratings import UNRATED, as_rating
-from lendwood.wording.errors import LendwoodError
+from lendwood.schema.ratings import UNRATED
+from lendwood.wording.messages import LendwoodError, Message
 
 _LARGEST_EXPOSURE = 1e30  # far above any book, and far below where sums would overflow
 
 
 def read_loans(columns: FieldTable, assumptions: Assumptions, approved_only: bool) -> Loans:
-    notes = columns.notes()
+    notes = columns.table.account()
     if "pd" not in columns:
-        raise LendwoodError(
-            f"{columns.table.name} has no column 'pd'. Run `lendwood score` on it first, "
-            "or name the column with --map pd=HEADER."
-        )
+        raise LendwoodError("book.no_pd", name=columns.table.name)
     columns.require("exposure")
     if approved_only:
         columns = _approved(columns, notes)
     pd, exposure = _shares(columns, "pd"), columns.numbers("exposure")
     firms, cores = (as_spelled_in(ids, ids) for ids in map(columns.texts, ("firm", "core")))
-    columns.refuse("pd", pd.is_null(), "is not a PD. Score this loan, or take it out.")
+    columns.refuse("pd", pd.is_null(), Message("book.not_a_pd"))
     usable = exposure.is_between(0, _LARGEST_EXPOSURE).fill_null(False)
-    columns.refuse("exposure", ~usable, "is not an exposure of 0 or more.")
+    columns.refuse("exposure", ~usable, Message("book.not_an_exposure"))
     if not exposure.sum():
-        raise LendwoodError(f"Every exposure in {columns.table.name} is 0.")
+        raise LendwoodError("book.no_exposure", name=columns.table.name)
     lgd, guarantee = _shares(columns, "lgd"), _shares(columns, "guarantee")
-    problem = "is guaranteed, but the loan has no core enterprise (column 'core')."
+    problem = Message("book.no_core")
     columns.refuse("guarantee", (guarantee > 0) & cores.is_null(), problem)
     assumed = {
         "lgd": lgd.null_count(),
@@ -39,7 +37,7 @@ def read_loans(columns: FieldTable, assumptions: Assumptions, approved_only: boo
     }
     guarantee = guarantee.fill_null(cores.is_not_null() * assumptions.guarantee)
     core_pd, rating_pds = _core_pds(columns, cores, assumptions)
-    problem = "guarantees this loan, but has no PD or rating (column 'core_pd' or 'core_rating')."
+    problem = Message("book.core_unrated")
     columns.refuse("core", (guarantee > 0) & core_pd.is_null(), problem)
     frame = pl.DataFrame(
         [
@@ -54,12 +52,12 @@ def read_loans(columns: FieldTable, assumptions: Assumptions, approved_only: boo
     return Loans(columns.table.name, frame, assumed, rating_pds, refused, repeated, notes)
 
 
-def _approved(columns: FieldTable, notes: list[str]) -> FieldTable:
+def _approved(columns: FieldTable, notes: list[Message]) -> FieldTable:
     columns.require("decision")
     approved = columns.texts("decision").str.to_lowercase().eq_missing(APPROVE)
     if not approved.any():
-        raise LendwoodError(f"No loan in {columns.table.name} has the decision {APPROVE!r}.")
-    notes.append(f"Left out {(~approved).sum():,} loans that are not approved.")
+        raise LendwoodError("book.none_approved", name=columns.table.name, decision=APPROVE)
+    notes.append(Message("book.not_approved", count=(~approved).sum()))
     return columns.only(approved)
 
 
@@ -71,7 +69,7 @@ def _repeated_firms(columns: FieldTable) -> int:
 
 def _shares(columns: FieldTable, field: str) -> pl.Series:
     shares = columns.numbers(field)
-    columns.refuse(field, ~shares.is_between(0, 1), "is not from 0 to 1. Write 0.4 or 40%.")
+    columns.refuse(field, ~shares.is_between(0, 1), Message("book.not_a_share"))
     return shares
 
 
@@ -84,8 +82,8 @@ def _core_pds(
     needed = stated.is_null() & cores.is_not_null() & ~texts.str.to_lowercase().is_in(UNRATED)
     texts = pl.select(pl.when(needed).then(texts)).to_series()
     ratings = texts.replace({text: rating_name(text) for text in texts.drop_nulls().unique()})
-    scale = {**RATING_PDS, **assumptions.rating_pds}
-    problem = "is not a rating from AAA to D. Give its PD with --rating-pd RATING=PD."
+    scale = rating_scale(assumptions.rating_pds)
+    problem = Message("book.not_a_rating")
     columns.refuse("core_rating", ~ratings.is_in(list(scale)), problem)
     rated = ratings.replace_strict(scale, default=None, return_dtype=pl.Float64)
     rated = _one_for_each_core(columns, "core_rating", rated, cores)
@@ -94,17 +92,12 @@ def _core_pds(
     return core_pd, {rating: pd for rating, pd in scale.items() if rating in used}
 
 
-def rating_name(text: str) -> str:
-    """`aa＋` is AA+. A rating of another scale keeps its spelling."""
-    return as_rating(text) or text
-
-
 def _one_for_each_core(
     columns: FieldTable, field: str, pds: pl.Series, cores: pl.Series
 ) -> pl.Series:
     first = pl.col("pd").first(ignore_nulls=True).over("core")
     loans = pl.DataFrame({"core": cores, "pd": pds})
     shared = loans.select(pl.when(pl.col("core").is_not_null()).then(first)).to_series()
-    problem = "differs from an earlier row of the same core enterprise, which can have only one PD."
+    problem = Message("book.two_pds")
     columns.refuse(field, pds != shared, problem)
     return shared

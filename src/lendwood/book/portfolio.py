@@ -12,22 +12,23 @@ import numpy as np
 import polars as pl
 
 from lendwood.book import factors
-from lendwood.book.assumptions import Assumptions
 from lendwood.book.scenarios import Positions, simulate
+from lendwood.requests.supply_chain import Assumptions
 from lendwood.runtime.arrays import Floats, Ints
+from lendwood.wording.messages import Message, Text
 
 
 @dataclass(frozen=True, eq=False)
 class Loans:
     """A checked book. `frame` has row, firm, core, exposure, pd, core_pd, guarantee and lgd."""
 
-    name: str
+    name: Text
     frame: pl.DataFrame
     assumed: dict[str, int]  # for `lgd` and `guarantee`, how many loans took the assumed value
     rating_pds: dict[str, float]  # the ratings that stood in for a PD
     refused: int  # loans that the model would refuse
     repeated_firms: int  # firms with rows of several periods
-    notes: list[str]  # how the file was read
+    notes: list[Message]  # how the file was read
 
 
 @dataclass(frozen=True)

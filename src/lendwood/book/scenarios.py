@@ -10,6 +10,7 @@ from lendwood.book.factors import Obligors
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.runtime.kernels import kernel
+from lendwood.wording.messages import Message
 
 _BLOCK = 250  # scenarios that share a random stream; fixed, so that threads change nothing
 _SLICE_BITS = 10
@@ -53,7 +54,7 @@ def simulate(positions: Positions, scenarios: int, seed: int) -> tuple[Floats, F
             keys = random.integers(2**64, size=len(factors), dtype=np.uint64)
             _losses(factors, keys, borrower, chain, limits, terms, _EDGES, net[part], gross[part])
 
-    parallel.run(run_block, range(0, scenarios, _BLOCK), "Scenarios")
+    parallel.run(run_block, range(0, scenarios, _BLOCK), Message("runtime.progress.scenarios"))
     return net, gross
 
 

@@ -5,52 +5,17 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable
-from typing import Annotated
-
-import typer
+from contextlib import ExitStack
+from itertools import pairwise
 
 from lendwood import __version__
-from lendwood.cli.compare import compare
-from lendwood.cli.demo import demo
-from lendwood.cli.export import export
-from lendwood.cli.indicators import indicators
-from lendwood.cli.inspect import inspect
-from lendwood.cli.monitor import monitor
-from lendwood.cli.portfolio import portfolio
-from lendwood.cli.score import score
-from lendwood.cli.serve import serve
-from lendwood.cli.train import train
-from lendwood.runtime.outputs import discard_drafts
-from lendwood.wording.errors import LendwoodError
+from lendwood.cli import usage
+from lendwood.cli.flags import Terminal
+from lendwood.cli.terminal import labelled, note
+from lendwood.wording.catalogue import LANGUAGES, entries
+from lendwood.wording.messages import LendwoodError, speaking, words
 
-# Plain help, because drawing it with rich takes longer than the rest of the start.
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-COMMANDS: list[Callable[..., None]] = [
-    demo, inspect, indicators, compare, train, score, monitor, portfolio, serve, export,
-]  # fmt: skip
-for command in COMMANDS:
-    app.command()(command)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"lendwood {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _lendwood(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """Credit risk of small firms in supply-chain finance. Start with `lendwood demo`."""
+BAD_INPUT, INTERRUPTED, TERMINATED = 1, 130, 143
 
 
 def main() -> None:
@@ -58,18 +23,73 @@ def main() -> None:
     gc.set_threshold(500_000)
     if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack Chinese
         sys.stdout.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts are cleared away
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that drafts are cleared
     try:
-        app(prog_name="lendwood")
-    except (LendwoodError, OSError) as error:
-        from lendwood.cli.terminal import printable
-
-        sys.exit(f"Error: {printable(str(error))}")
-    except SystemExit as exit_request:
-        if exit_request.code in (130, 143):  # stopped: do not wait for kernels on other threads
-            discard_drafts()
-            sys.stdout.flush()
-            os._exit(exit_request.code)
+        sys.exit(_speak_and_run(sys.argv[1:]))
+    except KeyboardInterrupt:
+        _stop_now(INTERRUPTED)
+    except SystemExit as request:
+        if request.code == TERMINATED:
+            _stop_now(TERMINATED)
         raise
     finally:
         gc.freeze()  # nor is there any use in a last collection
+
+
+def _stop_now(status: int) -> None:
+    """Without waiting for kernels on other threads."""
+    from lendwood.runtime.outputs import discard_drafts
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    discard_drafts()
+    sys.stdout.flush()
+    os._exit(status)
+
+
+def _speak_and_run(arguments: list[str]) -> int:
+    with ExitStack() as voice:
+        try:
+            voice.enter_context(speaking(_language(arguments), Terminal()))
+            return _run(arguments)
+        except BrokenPipeError:  # the reader, such as `head`, has had enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (LendwoodError, OSError) as error:
+            note(labelled("error", error.message if isinstance(error, LendwoodError) else error))
+    return BAD_INPUT
+
+
+def _language(arguments: list[str]) -> str | None:
+    """Read before the rest, so that help and mistakes are in that language too."""
+    parts = [
+        part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])
+    ]
+    return dict(pairwise(parts)).get("--lang")
+
+
+def _run(arguments: list[str]) -> int:
+    leading = 2 if arguments[:1] == ["--lang"] else int("".join(arguments).startswith("--lang="))
+    name, *rest = arguments[leading:] or [""]
+    if name == "--version":
+        print(f"lendwood {__version__}")
+        return 0
+    if name in ("", "--help"):
+        _show_commands()
+        return 0 if name else usage.MISTAKE
+    from lendwood.cli.commands import COMMANDS  # only now, which keeps help quick
+
+    if name not in COMMANDS:
+        return usage.refuse(usage.unknown("commands.no_command", name, COMMANDS), "lendwood")
+    return COMMANDS[name].run(rest)
+
+
+def _show_commands() -> None:
+    t = words()
+    options = {
+        f"--lang {'|'.join(LANGUAGES)}": t("options.lang.help"),
+        "--version": t("commands.version"),
+        "--help": t("commands.help"),
+    }
+    about = (id.partition(".about.")[2] for id in entries(t.lang, "commands"))
+    commands = ((name, t(f"commands.about.{name}")) for name in about if name)
+    sections = {"commands": commands, "options": options.items()}
+    usage.show_help(t("commands.any_command"), t("commands.lendwood"), sections)

@@ -9,6 +9,7 @@ import numpy as np
 from lendwood.ensemble.ensemble import Ensemble
 from lendwood.schema.predictor import Predictor
 from lendwood.trees.forest import LEAF
+from lendwood.wording.messages import words
 
 ANCHOR_POINTS, ANCHOR_ODDS, POINTS_TO_DOUBLE = 600, 50, 20  # 600 points at 50 good firms to 1 risky
 _PER_LOG_ODDS = -POINTS_TO_DOUBLE / math.log(2)
@@ -30,8 +31,10 @@ class PointsTable:
     rows: tuple[PointsRow, ...]
 
     def __str__(self) -> str:
-        cells = [("Base", "", self.base)]
-        cells += [(row.column, row.bin or "missing", row.points) for row in self.rows]
+        cells = [(words()("training.base_points"), "", self.base)]
+        cells += [
+            (row.column, row.bin or words()("training.blank_bin"), row.points) for row in self.rows
+        ]
         first = max(len(column) for column, _, _ in cells)
         second = min(max(len(label) for _, label, _ in cells), 40)
         return "\n".join(f"{a:{first}}  {b:{second}}  {points:7.1f}" for a, b, points in cells)

@@ -1,6 +1,7 @@
 """What all the estimators share: scikit-learn's conventions around one method."""
 
-from typing import Any, Self
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -15,14 +16,17 @@ from lendwood.methods.weka import RowTexts
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats
 from lendwood.schema.sample import Sample
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A two-class estimator. A subclass says which settings its parameters stand for."""
+    """A two-class estimator. Its parameters are fields, most of them named as in `Settings`."""
 
-    n_jobs: int | None
-    random_state: Any
+    _method: ClassVar[str]
+
+    random_state: Any = Settings.seed
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fit the model.
@@ -44,7 +48,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels = self._learn_classes(y)
         weight = np.ones(len(values)) if sample_weight is None else np.array(sample_weight, float)
         if weight.ndim != 1:
-            raise LendwoodError("sample_weight must hold one number for each row.")
+            raise LendwoodError("methods.weight_shape")
         firms = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
         check_consistent_length(values, labels, weight, firms)
 
@@ -77,7 +81,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _settings(self) -> Settings:
-        raise NotImplementedError
+        names = {field.name for field in fields(Settings)}
+        chosen = {name: value for name, value in self.get_params().items() if name in names}
+        return Settings(method=self._method, seed=self._seed(), **chosen)
 
     def _risky_class(self) -> Any:
         raise NotImplementedError
@@ -91,11 +97,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
         if len(self.classes_) == 1:
-            raise LendwoodError("y holds one class only. Two are needed.")
+            raise LendwoodError("methods.one_class")
         if len(self.classes_) != 2:
-            raise LendwoodError(
-                f"Only binary classification is supported. y holds {len(self.classes_)} classes."
-            )
+            raise LendwoodError("methods.many_classes", count=len(self.classes_))
         return labels
 
     def _values(self, X: Any) -> Floats:

@@ -1,45 +1,51 @@
 """The default model and its challenger as scikit-learn estimators."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from lendwood.ensemble.points import PointsTable, points_table
 from lendwood.estimators.base import Classifier
+from lendwood.methods.constraints import directions
 from lendwood.methods.settings import Settings
+from lendwood.requests.declaration import listed
+from lendwood.requests.modelling import CHALLENGER, DEFAULT_METHOD
 from lendwood.schema.predictor import Predictor
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 ColumnKeys = Sequence[str | int] | None
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _CreditClassifier(Classifier):
-    increasing: ColumnKeys
-    decreasing: ColumnKeys
-    risky: Any
+    increasing: ColumnKeys = None
+    decreasing: ColumnKeys = None
+    risky: Any = None
 
     def _risky_class(self) -> Any:
         if self.risky is not None and self.risky not in self.classes_.tolist():
-            raise LendwoodError(f"risky={self.risky!r} is not one of {self.classes_.tolist()}.")
+            raise LendwoodError(
+                "methods.no_such_class", risky=self.risky, classes=self.classes_.tolist()
+            )
         return self.classes_[1] if self.risky is None else self.risky
 
-    def _directions(self) -> tuple[int, ...]:
+    def _settings(self) -> Settings:
         names = self._column_names()
-        directions = [0] * len(names)
-        for direction, columns in ((1, self.increasing), (-1, self.decreasing)):
-            for column in [columns] if isinstance(columns, str | int) else columns or ():
-                if column not in names and column not in range(len(names)):
-                    raise LendwoodError(f"There is no column {column!r} to constrain.")
-                place = names.index(column) if isinstance(column, str) else column
-                if directions[place] == -direction:
-                    raise LendwoodError(f"{column!r} cannot be both increasing and decreasing.")
-                directions[place] = direction
-        return tuple(directions)
+        counts = np.array([len(levels or ()) for levels in self.categories_])
+        increasing, decreasing = (
+            [names[key] if key in range(len(names)) else key for key in listed(columns)]
+            for columns in (self.increasing, self.decreasing)
+        )
+        signs = directions(names, counts, increasing, decreasing)
+        return replace(super()._settings(), directions=signs)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class TunedRSRABClassifier(_CreditClassifier):
-    """The default model: boosted members of several styles, tuned on held-out rows as it fits.
+    """The default model: boosted trees in random subspaces, blended with a logistic trend.
 
     Parameters
     ----------
@@ -54,28 +60,13 @@ class TunedRSRABClassifier(_CreditClassifier):
         Threads; all cores by default. The result does not depend on it.
     """
 
-    def __init__(
-        self,
-        *,
-        ratios: bool = True,
-        increasing: ColumnKeys = None,
-        decreasing: ColumnKeys = None,
-        risky: Any = None,
-        random_state: Any = 1,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.ratios, self.increasing, self.decreasing = ratios, increasing, decreasing
-        self.risky, self.random_state, self.n_jobs = risky, random_state, n_jobs
+    _method = DEFAULT_METHOD
+    ratios: bool = Settings.ratios
 
     @property
     def derived_ratios_(self) -> list[str]:
         """The ratios that were kept, such as "sales / assets"."""
         return [ratio.name(self._column_names()) for ratio in self.ensemble_.features.ratios]
-
-    def _settings(self) -> Settings:
-        return Settings(
-            "tuned-rs-rab", self._seed(), ratios=self.ratios, directions=self._directions()
-        )
 
 
 class ScorecardClassifier(_CreditClassifier):
@@ -85,17 +76,7 @@ class ScorecardClassifier(_CreditClassifier):
     the one that fits better.
     """
 
-    def __init__(
-        self,
-        *,
-        increasing: ColumnKeys = None,
-        decreasing: ColumnKeys = None,
-        risky: Any = None,
-        random_state: Any = 1,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.increasing, self.decreasing = increasing, decreasing
-        self.risky, self.random_state, self.n_jobs = risky, random_state, n_jobs
+    _method = CHALLENGER
 
     def points_table(self) -> PointsTable:
         """The points of each bin. 600 points mean odds of 50 to 1, and 20 more double them."""
@@ -108,6 +89,3 @@ class ScorecardClassifier(_CreditClassifier):
 
     def __str__(self) -> str:
         return str(self.points_table()) if hasattr(self, "ensemble_") else repr(self)
-
-    def _settings(self) -> Settings:
-        return Settings("scorecard", self._seed(), directions=self._directions())

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils import check_array
 
 from lendwood.runtime.arrays import Floats
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 Levels = tuple[str, ...] | None  # a column's categories; None if it is numeric
 
@@ -64,9 +64,7 @@ def _levels(column: Any) -> Levels:
         return None
     if isinstance(column, nw.Series):
         if column.dtype.is_temporal():
-            raise LendwoodError(
-                f"Column {column.name!r} holds dates. Drop it, or make it a number."
-            )
+            raise LendwoodError("methods.dates", column=column.name)
         # Declared categories keep their order and count even if unused, as in WEKA.
         if isinstance(column.dtype, nw.Enum):
             return tuple(map(_text, column.dtype.categories))

@@ -1,24 +1,22 @@
 """The paper's four methods as scikit-learn estimators, with WEKA 3.6.14's arithmetic."""
 
-from dataclasses import fields
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
 from lendwood.estimators.base import Classifier
 from lendwood.methods.settings import Settings
 from lendwood.methods.weka import RowTexts, row_texts
+from lendwood.requests.modelling import DEFAULT_RATES
 from lendwood.runtime.arrays import Floats
 from lendwood.trees.c45.text import tree_text
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _PaperClassifier(Classifier):
-    _method: ClassVar[str]
-
-    def _settings(self) -> Settings:
-        names = {field.name for field in fields(Settings)}
-        chosen = {name: value for name, value in self.get_params().items() if name in names}
-        return Settings(self._method, self._seed(), **chosen)
+    min_leaf_weight: float = Settings.min_leaf_weight
+    confidence: float = Settings.confidence
 
     def _risky_class(self) -> Any:
         """These methods treat both classes alike, but for ties, which go to WEKA's first class."""
@@ -31,6 +29,21 @@ class _PaperClassifier(Classifier):
         return row_texts(values, levels, labels, label_position=len(levels))
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
+class _InSubspaces:
+    members: int = Settings.members
+    vote: bool = Settings.vote
+    weka_draws: bool = False
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Boosted:
+    rounds: int = Settings.rounds
+    epsilon: float | None = Settings.epsilon
+    stump: bool = Settings.stump
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class C45Classifier(_PaperClassifier):
     """A C4.5 decision tree, as WEKA's J48 grows and prunes it. Print it to read the tree.
 
@@ -51,20 +64,8 @@ class C45Classifier(_PaperClassifier):
     """
 
     _method = "dt"
-
-    def __init__(
-        self,
-        *,
-        min_leaf_weight: float = 2.0,
-        confidence: float = 0.25,
-        prune: bool = True,
-        subtree_raising: bool = True,
-        random_state: Any = 1,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.min_leaf_weight, self.confidence = min_leaf_weight, confidence
-        self.prune, self.subtree_raising = prune, subtree_raising
-        self.random_state, self.n_jobs = random_state, n_jobs
+    prune: bool = Settings.prune
+    subtree_raising: bool = Settings.subtree_raising
 
     def to_text(self) -> str:
         """The tree, a branch to a line. A leaf shows its class, its weight and its errors."""
@@ -76,7 +77,8 @@ class C45Classifier(_PaperClassifier):
         return self.to_text() if hasattr(self, "ensemble_") else repr(self)
 
 
-class RandomSubspaceClassifier(_PaperClassifier):
+@dataclass(kw_only=True, eq=False, repr=False)
+class RandomSubspaceClassifier(_InSubspaces, _PaperClassifier):
     """Random Subspace over C4.5 (the paper's RS).
 
     Parameters
@@ -94,25 +96,11 @@ class RandomSubspaceClassifier(_PaperClassifier):
     """
 
     _method = "rs"
-
-    def __init__(
-        self,
-        *,
-        rate: float = 0.8,
-        members: int = 10,
-        vote: bool = False,
-        weka_draws: bool = False,
-        min_leaf_weight: float = 2.0,
-        confidence: float = 0.25,
-        random_state: Any = 1,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.rate, self.members, self.vote, self.weka_draws = rate, members, vote, weka_draws
-        self.min_leaf_weight, self.confidence = min_leaf_weight, confidence
-        self.random_state, self.n_jobs = random_state, n_jobs
+    rate: float = DEFAULT_RATES["rs"]
 
 
-class RealAdaBoostClassifier(_PaperClassifier):
+@dataclass(kw_only=True, eq=False, repr=False)
+class RealAdaBoostClassifier(_Boosted, _PaperClassifier):
     """Real AdaBoost over C4.5 (the paper's RAB).
 
     Parameters
@@ -130,46 +118,13 @@ class RealAdaBoostClassifier(_PaperClassifier):
 
     _method = "rab"
 
-    def __init__(
-        self,
-        *,
-        rounds: int = 10,
-        epsilon: float | None = None,
-        stump: bool = False,
-        min_leaf_weight: float = 2.0,
-        confidence: float = 0.25,
-        random_state: Any = 1,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.rounds, self.epsilon, self.stump = rounds, epsilon, stump
-        self.min_leaf_weight, self.confidence = min_leaf_weight, confidence
-        self.random_state, self.n_jobs = random_state, n_jobs
 
-
-class RSRABClassifier(_PaperClassifier):
+@dataclass(kw_only=True, eq=False, repr=False)
+class RSRABClassifier(_InSubspaces, _Boosted, _PaperClassifier):
     """Random Subspace over Real AdaBoost over C4.5: the method of Zhu and others (2016).
 
     The parameters are those of `RandomSubspaceClassifier` and `RealAdaBoostClassifier`.
     """
 
     _method = "rs-rab"
-
-    def __init__(
-        self,
-        *,
-        rate: float = 0.6,
-        members: int = 10,
-        rounds: int = 10,
-        vote: bool = False,
-        epsilon: float | None = None,
-        stump: bool = False,
-        weka_draws: bool = False,
-        min_leaf_weight: float = 2.0,
-        confidence: float = 0.25,
-        random_state: Any = 1,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.rate, self.members, self.vote, self.weka_draws = rate, members, vote, weka_draws
-        self.rounds, self.epsilon, self.stump = rounds, epsilon, stump
-        self.min_leaf_weight, self.confidence = min_leaf_weight, confidence
-        self.random_state, self.n_jobs = random_state, n_jobs
+    rate: float = DEFAULT_RATES["rs-rab"]

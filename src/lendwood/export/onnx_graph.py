@@ -9,7 +9,7 @@ from lendwood import __version__
 from lendwood.export.columns import level_numbers
 from lendwood.model.credit_model import CreditModel
 from lendwood.trees.forest import LEAF, Forest
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 OPSETS = {"": 19, "ai.onnx.ml": 5}  # TreeEnsemble, new in 5, is the first to keep doubles
 IR_VERSION = 10
@@ -54,10 +54,7 @@ class Graph:
 def build_onnx(model: CreditModel) -> ModelProto:
     ensemble, predictors = model.ensemble, model.schema.predictors
     if ensemble.leaves != "log-odds" or ensemble.combination != "sum":
-        raise LendwoodError(
-            f"ONNX covers the default model and the scorecard, not {model.method}: its tree "
-            "operator cannot share a missing value among branches. Use --format sql."
-        )
+        raise LendwoodError("export.not_onnx", method=model.method)
     names = _input_names(model.schema.names)
     graph = Graph(names)
     pd = _pd(graph, model, _features(graph, model, names))

@@ -10,7 +10,7 @@ from lendwood.export.columns import level_numbers, used_columns
 from lendwood.export.sql_dialects import DIALECTS, Dialect
 from lendwood.export.sql_trees import TreeWriter, chain
 from lendwood.model.credit_model import CreditModel
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 
 Clause = tuple[str, dict[str, str]]  # its name, and its columns' names and expressions
 
@@ -18,22 +18,10 @@ Clause = tuple[str, dict[str, str]]  # its name, and its columns' names and expr
 def to_sql(
     model: CreditModel, dialect: str = "sqlite", table: str = "applicants", keep: Sequence[str] = ()
 ) -> str:
-    """Write a model as one SELECT that gives `pd` and `grade` for each row of a table.
-
-    Parameters
-    ----------
-    model : CreditModel
-    dialect : {"sqlite", "duckdb", "postgres", "mysql"}
-    table : str
-        The table or view to score. A dot separates it from its schema.
-    keep : sequence of str
-        Columns of the table, such as its key, to return before `pd` and `grade`.
-    """
-    if dialect not in DIALECTS:
-        raise LendwoodError(f"There is no dialect {dialect!r}. Use {', '.join(DIALECTS)}.")
+    """One SELECT that gives the columns in `keep`, `pd` and `grade` for each row of `table`."""
     for name in keep:
         if name.lower() in ("pd", "grade"):
-            raise LendwoodError(f"Cannot keep {name!r}: the query returns a column of that name.")
+            raise LendwoodError("export.reserved", name=name)
     query = _query(model, DIALECTS[dialect], table, list(dict.fromkeys(keep)))
     _check_limit(DIALECTS[dialect], len(query.encode()), DIALECTS[dialect].most_bytes, "bytes")
     return query
@@ -144,6 +132,9 @@ def _grade(model: CreditModel, dialect: Dialect) -> str:
 def _check_limit(dialect: Dialect, needed: int, limit: int, unit: str) -> None:
     if needed > limit:
         raise LendwoodError(
-            f"The model is too large for {dialect.title}: its query needs {needed:,} {unit}, "
-            f"and the limit is {limit:,}. Nothing was written."
+            "export.too_large",
+            database=dialect.title,
+            needed=needed,
+            unit=Message(f"tables.unit.{unit}"),
+            limit=limit,
         )

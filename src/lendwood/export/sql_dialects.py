@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 NUMERAL = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$'"
 
@@ -27,14 +27,14 @@ class Dialect:
 
     def name(self, name: str) -> str:
         if not name or "\0" in name or len(name) > self.longest_name:
-            raise LendwoodError(f"{name!r} cannot be a name in {self.title}.")
+            raise LendwoodError("export.bad_name", name=name, database=self.title)
         return self.quote + name.replace(self.quote, 2 * self.quote) + self.quote
 
     def text(self, text: str) -> str:
         if self.backslash_escapes and not (text.isascii() and "\\" not in text):
             return f"_utf8mb4 X'{text.encode().hex()}'"  # under any sql_mode and client encoding
         if "\0" in text:
-            raise LendwoodError(f"{self.title} cannot hold the text {text!r}.")
+            raise LendwoodError("export.bad_text", database=self.title, text=text)
         return "'" + text.replace("'", "''") + "'"
 
     def number(self, value: float) -> str:

@@ -20,6 +20,7 @@ from lendwood.methods.subspaces import (
     subspace_size,
 )
 from lendwood.methods.weka import RowTexts, weka_subspaces
+from lendwood.requests.modelling import BOOSTED
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.sample import Sample
 from lendwood.trees.c45.grower import C45Grower
@@ -31,17 +32,9 @@ from lendwood.trees.walking import walk
 _ONE_TREE = np.array([0, 1], np.int32)
 
 
-def fit_paper_method(
-    sample: Sample,
-    settings: Settings,
-    weka_rows: RowTexts | None,
-    *,
-    boosted: bool,
-    default_rate: float | None,
-) -> Ensemble:
-    """`default_rate` is None for a method without subspaces."""
-    columns = sample.values.shape[1]
-    rate = default_rate and (settings.rate or default_rate)
+def fit_paper_method(sample: Sample, settings: Settings, weka_rows: RowTexts | None) -> Ensemble:
+    columns, rate = sample.values.shape[1], settings.subspace_rate
+    boosted = settings.method in BOOSTED
     if rate is None:
         subspaces: Ints = np.arange(columns)[None]
     elif weka_rows is None:

@@ -9,6 +9,7 @@ from lendwood.ensemble.ensemble import Combination, Ensemble, Leaves
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Ints
 from lendwood.trees.forest import Forest, join
+from lendwood.wording.messages import Message
 
 Plan = TypeVar("Plan")
 
@@ -30,7 +31,7 @@ def draw_subspaces(columns: int, rate: float, count: int, rng: np.random.Generat
 
 def fit_members(fit: Callable[[Plan], Member], plans: Sequence[Plan]) -> list[Member]:
     """Every random draw is made beforehand, in `plans`, so threads cannot change the result."""
-    return parallel.run(fit, plans, "Fitting members")
+    return parallel.run(fit, plans, Message("runtime.progress.members"))
 
 
 def assemble(

@@ -23,10 +23,6 @@ class Bands:
     marks: tuple[float, ...]  # rising
     categorical: bool = False
 
-    def __post_init__(self) -> None:
-        if not np.isfinite(self.marks).all() or any(a >= b for a, b in pairwise(self.marks)):
-            raise ValueError("a column's bins are out of order")
-
     @classmethod
     def of(cls, values: Floats, categorical: bool = False) -> "Bands":
         """Tenths of the values, or the commonest categories."""

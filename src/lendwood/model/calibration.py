@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lendwood.ensemble.ensemble import logistic
+from lendwood.methods.logistic import fit_logistic
+from lendwood.requests.modelling import PD_FLOOR
 from lendwood.runtime.arrays import Bools, Floats
-from lendwood.wording.errors import LendwoodError
 
-PD_FLOOR = 0.0005  # Basel framework, CRE32.4
 # A slope stays positive, so the PD keeps the method's order and its monotone constraints.
 _LEAST_SLOPE = 1e-3
+_MOST_STEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,6 @@ class Calibration:
     default_rate: float  # of the population that the PD is meant for
     anchored: bool = False  # whether that rate is the user's, and not the sample's
     floor: float = PD_FLOOR
-
-    def __post_init__(self) -> None:
-        rates_fit = 0 <= self.floor < 1 and 0 <= self.default_rate <= 1
-        if not (0 < self.slope < np.inf and np.isfinite(self.intercept) and rates_fit):
-            raise LendwoodError("The calibration is out of range.")
 
     def log_odds(self, scores: Floats) -> Floats:
         """The PD's log-odds before the floor."""
@@ -43,11 +39,12 @@ def calibrate(scores: Floats, risky: Bools, weight: Floats) -> Calibration:
     risky_rows, non_risky_rows = np.sum(risky & (weight > 0)), np.sum(~risky & (weight > 0))
     target = np.where(risky, (risky_rows + 1) / (risky_rows + 2), 1 / (non_risky_rows + 2))
     centre = float(np.average(scores, weights=weight))
-    slope, level = _logistic_fit(scores - centre, target, weight)
+    line, rising = (scores - centre)[None], np.ones(1, int)
+    level, (slope,) = fit_logistic(line, target, weight, 1e-9, rising, steps=_MOST_STEPS)
     rate = float(np.average(risky, weights=weight))
     if slope < _LEAST_SLOPE:
         slope, level = _LEAST_SLOPE, _logit(float(np.average(target, weights=weight)))
-    return Calibration(slope, level - slope * centre, rate)
+    return Calibration(float(slope), float(level - slope * centre), rate)
 
 
 def anchor(
@@ -77,26 +74,3 @@ def portfolio_weight(risky: Bools, weight: Floats, default_rate: float) -> Float
 
 def _logit(probability: float) -> float:
     return float(np.log(probability / (1 - probability)))
-
-
-def _logistic_fit(x: Floats, target: Floats, weight: Floats) -> tuple[float, float]:
-    """Newton's method with step halving. Sums avoid BLAS, whose order varies with its threads."""
-
-    def loss(line: Floats) -> float:
-        log_odds = line[0] * x + line[1]
-        return float(np.sum(weight * (np.logaddexp(0, log_odds) - target * log_odds)))
-
-    line = np.array([0.0, _logit(float(np.average(target, weights=weight)))])
-    current = loss(line)
-    for _ in range(100):
-        fitted = logistic(line[0] * x + line[1])
-        residual, spread = weight * (target - fitted), weight * fitted * (1 - fitted)
-        cross = np.sum(spread * x)
-        curvature = np.array([[np.sum(spread * x * x), cross], [cross, spread.sum()]])
-        step = np.linalg.solve(curvature + 1e-9 * np.eye(2), [np.sum(residual * x), residual.sum()])
-        while (trial := loss(line + step)) > current:
-            step /= 2
-        line, gain, current = line + step, current - trial, trial
-        if gain <= 1e-12 * current:
-            break
-    return float(line[0]), float(line[1])

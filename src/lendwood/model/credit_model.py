@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lendwood.ensemble import packing
-from lendwood.ensemble.ensemble import Ensemble
 from lendwood.model import scored_rows
-from lendwood.model.baseline import Baseline
-from lendwood.model.calibration import Calibration
-from lendwood.model.file import container
-from lendwood.model.grades import GradeScale
-from lendwood.model.reasons import NO_REASON, REASON_COLUMNS, Wording, strongest
+from lendwood.model.file.versions import read_model, to_bytes
+from lendwood.model.parts import ModelParts
+from lendwood.model.reasons import NO_REASON, REASON_COLUMNS, ReasonWriter, strongest
+from lendwood.requests.commands import ExplainRequest, LoadRequest, ScoreFrameRequest
+from lendwood.requests.data import Scoring
+from lendwood.requests.functions import method_takes, takes
 from lendwood.runtime.arrays import Bools, Floats
 from lendwood.runtime.outputs import atomic_path, check_outputs
-from lendwood.schema.schema import Schema
-from lendwood.tables.read import ReadOptions, Source, Table, read_table
-from lendwood.validation.findings import check_language
-from lendwood.wording.errors import LendwoodError
+from lendwood.schema.schema import flag_text
+from lendwood.tables.read import read_table
+from lendwood.tables.table import Table
+from lendwood.wording.messages import Message, speaking, words
 from lendwood.wording.plain import plain
+from lendwood.wording.words import Words
 
 APPROVE, REFUSE = "approve", "refuse"
 BASE_COLUMN = "base_value"
@@ -45,6 +45,7 @@ class Score:
     grade: str
     decision: str
     flags: str
+    doubts: Mapping[str, str]  # the flags as codes, by column
     reasons: tuple[Reason, ...] = ()
     contributions: Mapping[str, float] = field(default_factory=dict)  # as `explain` gives them
     base: float | None = None
@@ -54,7 +55,7 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CreditModel:
+class CreditModel(ModelParts):
     """A model from `lendwood.train` or `lendwood.load`.
 
     Attributes
@@ -64,22 +65,11 @@ class CreditModel:
     horizon : int
         The months that the PD looks ahead.
     validation : dict
-        The out-of-fold figures, as `lendwood train --json` prints them.
+        The out-of-fold figures, as the command prints them in JSON.
     training : TrainingResult or None
         All that the training report shows. It is not saved, so a loaded model has None.
     """
 
-    schema: Schema
-    ensemble: Ensemble
-    calibration: Calibration
-    grades: GradeScale
-    cutoff: float
-    horizon: int
-    method: str
-    lang: str
-    baseline: Baseline
-    validation: Mapping[str, Any]
-    provenance: Mapping[str, Any]
     training: Any = None
 
     def __repr__(self) -> str:
@@ -87,44 +77,20 @@ class CreditModel:
 
     def describe(self) -> str:
         """The model's id, and what its PD and decision mean."""
-        rate = f"{self.calibration.default_rate:.2%}"
-        anchoring = (
-            f"anchored to {rate}"
-            if self.calibration.anchored
-            else f"not anchored (sample rate {rate})"
-        )
-        return (
-            f"Model {self.id} ({self.method}): {self.horizon}-month PD, {anchoring}; "
-            f"refuses from a PD of {self.cutoff:.2%}."
-        )
+        line = self.calibration
+        id = "model.anchored" if line.anchored else "model.not_anchored"
+        about = {"id": self.id, "method": self.method, "months": self.horizon}
+        level = Message(id, rate=line.default_rate)
+        return str(Message("model.about", **about, level=level, cutoff=self.cutoff))
 
     @cached_property
     def id(self) -> str:
         """The start of the model file's checksum."""
-        return self._to_bytes()[1]
+        return to_bytes(self)[1]
 
-    def score(
-        self,
-        data: Source,
-        *,
-        reasons: bool = True,
-        lang: str | None = None,
-        skip_bad_rows: bool = False,
-        **reading: Any,
-    ) -> Any:
+    @method_takes(ScoreFrameRequest)
+    def score(self, request: ScoreFrameRequest) -> Any:
         """Score a table in memory. `lendwood.score` streams one file to another.
-
-        Parameters
-        ----------
-        data : path or data frame
-        reasons : bool
-            Add `reason_1` to `reason_4`, which take most of the time.
-        lang : {"en", "zh"}, optional
-            The language of the reasons. By default, the one given in training.
-        skip_bad_rows : bool
-            Give a row with an unreadable cell a flag and no PD, instead of raising an error.
-        **reading
-            `sheet`, `encoding`, `decimal` and `dates`, as on the command line.
 
         Returns
         -------
@@ -132,20 +98,17 @@ class CreditModel:
             The input's rows and columns, then `pd`, `grade`, `decision`, the reasons and `flags`.
             It is a pandas frame if `data` is one, and otherwise a polars frame.
         """
-        table = read_table(data, ReadOptions(**reading))
-        results = self.results(table, reasons, lang, skip_bad_rows)
+        data, table = request.data, _read(request)
+        results = self.results(table, request, words(self.lang))
         scored = scored_rows.beside(table.frame, results)
         if not scored_rows.is_pandas(data):
             return scored
         added = scored_rows.to_pandas(scored, data, results.columns)
         return data.rename(columns=scored_rows.displaced(data.columns)).assign(**added)
 
-    def results(
-        self, table: Table, reasons: bool, lang: str | None, skip_bad_rows: bool
-    ) -> pl.DataFrame:
+    def results(self, table: Table, scoring: Scoring, t: Words) -> pl.DataFrame:
         """Only the columns that scoring adds."""
-        lang = check_language(lang or self.lang)
-        values, flags, bad = self.schema.encode(table, skip_bad_rows)
+        values, _, bad = encoded = self.schema.encode(table, scoring.skip_bad_rows)
         pd = self.pd(values)
         results = pl.DataFrame(
             {
@@ -154,25 +117,27 @@ class CreditModel:
                 "decision": decision_names(pd >= self.cutoff),
             }
         )
-        if reasons:
-            results = results.with_columns(self._reason_columns(values, lang))
+        if scoring.reasons:
+            results = results.with_columns(self._reason_columns(values, t))
         if bad.any():
             results = results.select(pl.when(pl.Series(~bad)).then(pl.all()).name.keep())
-        return results.with_columns(flags)
+        return results.with_columns(encoded.flags(t))
 
     def score_one(
         self, applicant: Mapping[str, Any], reasons: bool = True, lang: str | None = None
     ) -> Score:
         """Score one firm, given as a mapping of column to value, just as `score` would."""
-        values, flags = self.schema.encode_record(applicant)
+        with speaking(lang):
+            t, (values, doubts) = words(self.lang), self.schema.encode_record(applicant)
         pd = self.pd(values)
         grade = self.grades.names[self.grades.positions(pd)[0]]
-        result = float(pd[0]), grade, REFUSE if pd[0] >= self.cutoff else APPROVE, flags
+        decision = REFUSE if pd[0] >= self.cutoff else APPROVE
+        result = float(pd[0]), grade, decision, flag_text(t, doubts.items()), doubts
         if not reasons:
             return Score(*result)
         parts, base = self.contributions(values)
         columns, names = strongest(parts), self.schema.names
-        texts = self._wording(lang or self.lang).sentences(values, columns)
+        texts = self._writer(t).sentences(values, columns)
         given = tuple(
             Reason(names[column], text, float(parts[0, column]))
             for column, text in zip(columns[0], texts, strict=True)
@@ -180,7 +145,8 @@ class CreditModel:
         )
         return Score(*result, given, dict(zip(names, parts[0].tolist(), strict=True)), base)
 
-    def explain(self, data: Source, **reading: Any) -> Any:
+    @method_takes(ExplainRequest)
+    def explain(self, request: ExplainRequest) -> Any:
         """Each input column's contribution to each row's risk.
 
         Returns
@@ -189,7 +155,7 @@ class CreditModel:
             A column for each predictor, and last `base_value`. A row adds up to the log-odds of
             its PD before the floor. It is a pandas frame if `data` is one.
         """
-        values = self.schema.encode(read_table(data, ReadOptions(**reading))).values
+        data, values = request.data, self.schema.encode(_read(request)).values
         parts, base = self.contributions(values)
         base_column = BASE_COLUMN
         while base_column in self.schema.names:
@@ -212,47 +178,37 @@ class CreditModel:
         """Write the model file, which appears whole or not at all."""
         check_outputs([path])
         with atomic_path(path) as draft:
-            draft.write_bytes(self._to_bytes()[0])
+            draft.write_bytes(to_bytes(self)[0])
 
-    def _reason_columns(self, values: Floats, lang: str) -> pl.DataFrame:
+    def _reason_columns(self, values: Floats, t: Words) -> pl.DataFrame:
         blocks, step = [], max(1, _REASON_BLOCK_CELLS // values.shape[1])
         for start in range(0, len(values), step):
             block = values[start : start + step]
-            texts = self._wording(lang).sentences(block, strongest(self.contributions(block)[0]))
+            texts = self._writer(t).sentences(block, strongest(self.contributions(block)[0]))
             ranks = enumerate(REASON_COLUMNS)
             blocks.append(
                 {name: texts.slice(rank * len(block), len(block)) for rank, name in ranks}
             )
         return pl.concat(map(pl.DataFrame, blocks))
 
-    def _wording(self, lang: str) -> Wording:
-        if lang not in self._wordings:
-            self._wordings[lang] = Wording(self.schema.predictors, check_language(lang))
-        return self._wordings[lang]
+    def _writer(self, t: Words) -> ReasonWriter:
+        if t.lang not in self._writers:
+            self._writers[t.lang] = ReasonWriter(self.schema.predictors, t)
+        return self._writers[t.lang]
 
     @cached_property
-    def _wordings(self) -> dict[str, Wording]:
+    def _writers(self) -> dict[str, ReasonWriter]:
         return {}
 
-    def _to_bytes(self) -> tuple[bytes, str]:
-        arrays, ensemble = packing.pack(self.ensemble)
-        document = {
-            "method": self.method,
-            "horizon_months": self.horizon,
-            "cutoff": self.cutoff,
-            "lang": self.lang,
-            "calibration": self.calibration,
-            "grades": self.grades,
-            "schema": self.schema.to_json(),
-            "ensemble": ensemble,
-            "baseline": self.baseline,
-            "validation": self.validation,
-            "provenance": self.provenance,
-        }
-        return container.to_bytes(plain(document), arrays)
+
+def _read(request: ScoreFrameRequest | ExplainRequest) -> Table:
+    table = read_table(request.data, request)
+    request.tell(*table.account())
+    return table
 
 
-def load(path: str | Path) -> CreditModel:
+@takes(LoadRequest)
+def load(request: LoadRequest) -> CreditModel:
     """Open a model file. It is checked in full, and no code in it is ever run.
 
     Raises
@@ -260,35 +216,10 @@ def load(path: str | Path) -> CreditModel:
     LendwoodError
         If the file is not a model, is damaged, or comes from a newer Lendwood.
     """
-    document, arrays, model_id = container.read(Path(path))
-    try:
-        model = _from_version_1(document, arrays)
-    except LendwoodError as error:
-        raise LendwoodError(f"Cannot use the model file {path}. {error}") from error
-    except (ValueError, LookupError, TypeError, OverflowError) as error:
-        raise container.damaged(Path(path), "a part is missing or out of range") from error
+    parts, model_id = read_model(Path(request.path))
+    model = CreditModel(**vars(parts))
     vars(model)["id"] = model_id  # the file's own, whatever a later version would write
-    return model
-
-
-def _from_version_1(document: Any, arrays: Mapping[str, Any]) -> CreditModel:
-    schema = Schema.from_json(document["schema"])
-    grades = document["grades"]
-    model = CreditModel(
-        schema=schema,
-        ensemble=packing.unpack(arrays, document["ensemble"], schema.category_counts),
-        calibration=Calibration(**document["calibration"]),
-        grades=GradeScale(tuple(grades["names"]), tuple(map(float, grades["upper_pds"]))),
-        cutoff=float(document["cutoff"]),
-        horizon=int(document["horizon_months"]),
-        method=str(document["method"]),
-        lang=check_language(document["lang"]),
-        baseline=Baseline.from_json(document["baseline"]),
-        validation=dict(document["validation"]),
-        provenance=dict(document["provenance"]),
-    )
-    if not (0 < model.cutoff < 1 and model.baseline.fits(schema, len(model.grades.names))):
-        raise ValueError("the parts do not fit together")
+    request.tell(model.describe())
     return model
 
 

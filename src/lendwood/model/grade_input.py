@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from lendwood.model.grades import DEFAULT_SCALE, GradeScale
+from lendwood.requests.declaration import Source
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.texts import read_texts
-from lendwood.tables.read import Source, read_table
-from lendwood.wording.errors import LendwoodError
+from lendwood.tables.read import read_table
+from lendwood.wording.messages import LendwoodError, Message
 
 Grades = GradeScale | Mapping[str, float] | str | Path | None
 
@@ -25,9 +26,9 @@ def read_scale(given: Grades) -> GradeScale:
         source = {"grade": [p[0] for p in pairs], "upper_pd": [p[2] for p in pairs]}
     table = read_table(source, keep_text=True)
     if table.format == "data frame":
-        table = replace(table, name="--grades")
+        table = replace(table, name=Message("model.scale"))
     if table.frame.width != 2:
-        raise LendwoodError(f"{table.name} must have two columns: the grade and its upper PD.")
+        raise LendwoodError("model.scale_columns", name=table.name)
     names, bounds = table.frame.columns
     upper_pds = read_numbers(table, bounds).tolist()
     return GradeScale(tuple(read_texts(table, names)), tuple(upper_pds))

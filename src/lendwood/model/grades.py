@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 MOST_GRADES = 100
 
@@ -20,21 +20,14 @@ class GradeScale:
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.names) <= MOST_GRADES or len(self.names) != len(self.upper_pds):
-            raise LendwoodError(
-                f"A master scale needs 2 to {MOST_GRADES} grades, each with its upper PD."
-            )
+            raise LendwoodError("model.grade_count", most=MOST_GRADES)
         named = {name for name in self.names if isinstance(name, str) and name}
         if len(named) < len(self.names):
-            raise LendwoodError("Each grade needs a name of its own.")
+            raise LendwoodError("model.grade_names")
         if not all(low < high for low, high in pairwise((0, *self.upper_pds))):
-            raise LendwoodError(
-                "The grades' upper PDs must be above 0 and rise from best to worst."
-            )
+            raise LendwoodError("model.grade_order")
         if self.upper_pds[-1] != 1:
-            raise LendwoodError(
-                f"The worst grade, {self.names[-1]}, must reach a PD of 1 (100%), "
-                f"not {self.upper_pds[-1]:g}."
-            )
+            raise LendwoodError("model.worst_grade", grade=self.names[-1], pd=self.upper_pds[-1])
 
     def positions(self, pd: Floats) -> Ints:
         """Each PD's grade, as a position in `names`."""

@@ -6,19 +6,15 @@ from itertools import accumulate
 import numpy as np
 import polars as pl
 
-from lendwood.model import glossary
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.schema.schema import Predictor
+from lendwood.schema.predictor import Predictor
+from lendwood.wording.words import Words
 
 MOST_REASONS = 4
 REASON_COLUMNS = tuple(f"reason_{rank + 1}" for rank in range(MOST_REASONS))
 NO_REASON = -1
 _ROUNDING_NOISE = 1e-12
-# language: (before the value, after it, a missing number, a missing category)
-_WORDS = {
-    "en": ("{} is ", " (typical: {})", "missing", "missing or new"),
-    "zh": ("{}：", "（典型值：{}）", "缺失", "缺失或未见过"),
-}
+_VALUE = "\0value\0"  # marks where a sentence takes its value
 
 
 def strongest(contributions: Floats) -> Ints:
@@ -32,11 +28,11 @@ def strongest(contributions: Floats) -> Ints:
     return columns
 
 
-class Wording:
+class ReasonWriter:
     """The parts of a model's sentences, from which any number are put together at once."""
 
-    def __init__(self, predictors: Sequence[Predictor], lang: str) -> None:
-        before, after, no_number, no_category = _WORDS[lang]
+    def __init__(self, predictors: Sequence[Predictor], t: Words) -> None:
+        no_number, no_category = t("model.no_number"), t("model.no_category")
         # The words for a column's values: one for a missing value, then one for each level.
         words = [[no_category, *p.levels] if p.levels else [no_number] for p in predictors]
         self._words = pl.Series([word for column in words for word in column])
@@ -44,8 +40,11 @@ class Wording:
         self._has_levels = np.array([bool(p.levels) for p in predictors])
         typical = np.array([p.typical for p in predictors], float)
         usual = pl.select(self._spelled(np.arange(len(predictors)), typical)).to_series()
-        self._before = pl.Series([before.format(glossary.label(p.name, lang)) for p in predictors])
-        self._after = pl.Series([after.format(text) for text in usual])
+        halves = [
+            t("model.reason", column=p.name, value=_VALUE, typical=text).split(_VALUE, 1)
+            for p, text in zip(predictors, usual, strict=True)
+        ]
+        self._before, self._after = map(pl.Series, zip(*halves, strict=True))
 
     def sentences(self, values: Floats, columns: Ints) -> pl.Series:
         """A sentence for each cell of `columns`, a rank after another; null for `NO_REASON`."""

@@ -1,1 +1,1 @@
-"""Self-contained HTML reports."""
+"""Results as tables, which the terminal and the pages both draw; charts; HTML pages."""

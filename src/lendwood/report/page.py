@@ -2,20 +2,23 @@
 
 from functools import cache
 from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from typing import TYPE_CHECKING
 
 from lendwood import __version__
-from lendwood.model.glossary import group_label, label
-from lendwood.report import formats
+from lendwood.report import common_grids, formats, grids
 from lendwood.report.charts import Drawing
-from lendwood.report.words import Words
 from lendwood.runtime.outputs import atomic_path
+from lendwood.wording.words import Words
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
 @cache
-def environment() -> Environment:
+def environment() -> "Environment":
     """Templates escape everything that they print."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     templates = Environment(
         loader=PackageLoader("lendwood.report"),
         autoescape=True,
@@ -25,13 +28,13 @@ def environment() -> Environment:
     )
     for style in (formats.whole, formats.fixed, formats.number, formats.p_value, formats.percent):
         templates.filters[style.__name__] = style
-    templates.filters.update(label=label, group_label=group_label)
-    templates.globals.update(Drawing=Drawing, version=__version__, zip=zip)
+    templates.globals.update(Drawing=Drawing, version=__version__, span=grids.span)
+    templates.globals.update(left_out=common_grids.left_out)
     return templates
 
 
-def write_page(path: str | Path, words: Words, **content: object) -> None:
-    """Fill the template named like the table of `words`, which it calls as `t`."""
-    page = environment().get_template(f"{words.table}.html").render(t=words, **content)
+def write_page(path: str | Path, t: Words, **content: object) -> None:
+    """Fill the template that is named like the first of the words' topics."""
+    page = environment().get_template(f"{t.topics[0]}.html").render(t=t, **content)
     with atomic_path(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace", newline="\n")

@@ -1,6 +1,6 @@
-"""The portfolio in words, tables and charts. The terminal and the HTML report share the tables."""
+"""The portfolio in words, tables and charts."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,24 +9,20 @@ import polars as pl
 from lendwood.book.portfolio import Portfolio
 from lendwood.report.charts import Axis, Chart, Series
 from lendwood.report.formats import fixed, number, percent, whole
-from lendwood.report.words import Words
+from lendwood.report.grids import Grid, grid, page_words
+from lendwood.report.page import write_page
+from lendwood.wording.messages import Option
+from lendwood.wording.words import Words
 
 _CONCENTRATED = 0.25  # one chain's share of the exposure
 _STEADY_TAIL = 50  # scenarios beyond a quantile
 
 
-@dataclass(frozen=True)
-class Grid:
-    header: list[str]
-    rows: list[list[str]]
-    remark: str = ""
-
-
-class Summary:
+class BookSummary:
     """A portfolio's figures as text in one language."""
 
-    def __init__(self, result: Portfolio, words: Words):
-        self.result, self.t = result, words
+    def __init__(self, result: Portfolio):
+        self.result, self.t = result, page_words("portfolio")
         self.exposure = result.exposure
         # Exposures may be in yuan or in millions: keep about four digits of a typical one.
         typical = self.exposure / len(result.loans)
@@ -73,12 +69,22 @@ class Summary:
             found.append(("warning", t("few_scenarios", count=beyond, level=level_text(top))))
         return found
 
-    def losses(self) -> Grid:
+    def grids(self, cores: int, loans: int) -> dict[str, Grid]:
+        """With so many of the largest cores and loans."""
+        listed = {"cores": self._cores(cores), "loans": self._loans(loans)}
+        return {"losses": self._losses(), **listed, "assumptions": self._assumptions()}
+
+    def _losses(self) -> Grid:
         result, t = self.result, self.t
 
-        def row(name: str, net: float, gross: float, interval: tuple[float, ...] = ()) -> list[str]:
-            span = " – ".join(map(self.money, interval))
-            return [name, self.money(net), percent(net / self.exposure, 2), self.money(gross), span]
+        def row(name: str, net: float, gross: float, ends: Sequence[float] = ()) -> dict[str, str]:
+            return {
+                "measure": name,
+                "with_guarantees": self.money(net),
+                "share_of_exposure": percent(net / self.exposure, 2),
+                "without_guarantees": self.money(gross),
+                "simulation_interval": " – ".join(map(self.money, ends)),
+            }
 
         rows = [
             row(t("expected_loss"), result.expected_loss, result.expected_loss_without_guarantee)
@@ -89,82 +95,89 @@ class Summary:
             shortfall = tail.expected_shortfall, tail.expected_shortfall_without_guarantee
             rows.append(row(t("level_loss", level=level), *loss, tail.loss_interval))
             rows.append(row(t("level_shortfall", level=level), *shortfall))
-        keys = "measure with_guarantees share_of_exposure without_guarantees simulation_interval"
-        return self._grid(keys, rows, len(rows))
+        note = t("loss_note", mean=self.money(result.losses.mean()))
+        return grid(t, t("loss_table"), rows, note=note)
 
-    def cores(self, most: int) -> Grid:
-        losses = ("expected_loss", "loss_if_core_defaults", "loss_if_chain_defaults")
-        rows = [
-            [
-                *(core["core"], percent(core["core_pd"], 2), whole(core["loans"])),
-                *(self.money(core["exposure"]), percent(core["share"])),
-                *(self.money(core[loss]) for loss in losses),
-            ]
-            for core in self.result.cores.head(most).iter_rows(named=True)
-        ]
-        keys = "core core_pd loan_count exposure share expected_loss if_core_defaults"
-        return self._grid(f"{keys} if_chain_defaults", rows, len(self.result.cores))
+    def _cores(self, most: int) -> Grid:
+        t, cores = self.t, self.result.cores
+        rows = (
+            {
+                "core": core["core"],
+                "core_pd": percent(core["core_pd"], 2),
+                "loan_count": whole(core["loans"]),
+                "exposure": self.money(core["exposure"]),
+                "share": percent(core["share"]),
+                "expected_loss": self.money(core["expected_loss"]),
+                "if_core_defaults": self.money(core["loss_if_core_defaults"]),
+                "if_chain_defaults": self.money(core["loss_if_chain_defaults"]),
+            }
+            for core in cores.head(most).iter_rows(named=True)
+        )
+        note = t("core_note", index=fixed(self.result.herfindahl))
+        return grid(t, t("core_table"), rows, note=note, out_of=len(cores))
 
-    def loans(self, most: int) -> Grid:
+    def _loans(self, most: int) -> Grid:
+        t = self.t
         loans = self.result.loans.sort("expected_loss", descending=True, maintain_order=True)
-        rows = [
-            [
-                loan.get("loan") or loan["firm"] or self.t("row", row=loan["row"]),
-                *(loan["core"] or "", self.money(loan["exposure"]), percent(loan["pd"], 2)),
-                *(percent(loan["joint_pd"], 3), percent(loan["guarantee"], 0)),
-                self.money(loan["expected_loss_without_guarantee"]),
-                self.money(loan["expected_loss"]),
-            ]
+        rows = (
+            {
+                "loan": loan.get("loan") or loan["firm"] or t("row", row=loan["row"]),
+                "core": loan["core"] or "",
+                "exposure": self.money(loan["exposure"]),
+                "pd": percent(loan["pd"], 2),
+                "joint_pd": percent(loan["joint_pd"], 3),
+                "guaranteed": percent(loan["guarantee"], 0),
+                "without_guarantees": self.money(loan["expected_loss_without_guarantee"]),
+                "expected_loss": self.money(loan["expected_loss"]),
+            }
             for loan in loans.head(most).iter_rows(named=True)
-        ]
-        keys = "loan core exposure pd joint_pd guaranteed without_guarantees expected_loss"
-        return self._grid(keys, rows, len(loans))
+        )
+        return grid(t, t("loan_table"), rows, 2, note=t("loan_note"), out_of=len(loans))
 
-    def assumptions(self) -> Grid:
+    def _assumptions(self) -> Grid:
         given, book, t = self.result.assumptions, self.result.book, self.t
         rho, chain = given.economy_correlation, level_text(given.chain_correlation)
         if (mean := self.result.loans.select(pl.col("correlation").mean()).item()) is not None:
             chain = t("chain_value", value=chain, mean=percent(mean, 0))
         ratings = ", ".join(f"{name} {level_text(pd)}" for name, pd in book.rating_pds.items())
-
-        def assumed(term: str, value: float) -> tuple[str, str, str]:
-            text = t("assumed_value", value=level_text(value), count=whole(book.assumed[term]))
-            return f"assumed_{term}", f"--{term}", text
-
-        economy = t("basel_formula") if rho is None else level_text(rho)
-        entries = [
-            ("economy_correlation", "--economy-correlation", economy),
-            ("chain_correlation", "--chain-correlation", chain),
-            assumed("lgd", given.lgd),
-            assumed("guarantee", given.guarantee),
-            ("rating_pds", "--rating-pd", ratings or t("not_used")),
-            ("confidence", "--confidence", ", ".join(map(level_text, given.confidence))),
-            ("scenario_count", "--scenarios", whole(given.scenarios)),
-            ("seed", "--seed", str(given.seed)),
-        ]
-        rows = [[t(key), option, value] for key, option, value in entries]
-        return self._grid("assumption option value", rows, len(rows))
-
-    def _grid(self, keys: str, rows: list[list[str]], count: int) -> Grid:
-        remark = self.t("shown", shown=len(rows), count=whole(count)) if len(rows) < count else ""
-        return Grid([self.t(key) for key in keys.split()], rows, remark)
+        values = {
+            "economy_correlation": t("basel_formula") if rho is None else level_text(rho),
+            "chain_correlation": chain,
+            **{
+                term: t("assumed_value", value=level_text(getattr(given, term)), count=whole(count))
+                for term, count in book.assumed.items()
+            },
+            "rating_pds": ratings or t("not_used"),
+            "confidence": ", ".join(map(level_text, given.confidence)),
+            "scenarios": whole(given.scenarios),
+            "seed": str(given.seed),
+        }
+        rows = (
+            {
+                "assumption": t(f"options.{name}.label"),
+                "option": t.say(Option(name)),
+                "value": value,
+            }
+            for name, value in values.items()
+        )
+        return grid(t, t("assumption_table"), rows, 3)
 
 
 def level_text(share: float) -> str:
     return f"{number(100 * share, 6)}%"
 
 
-def write_report(path: str | Path, result: Portfolio, words: Words) -> None:
-    from lendwood.report.page import write_page
-
+def write_portfolio_report(result: Portfolio, path: str | Path) -> None:
+    summary = BookSummary(result)
     write_page(
         path,
-        words,
+        summary.t,
         result=result,
-        summary=Summary(result, words),
+        summary=summary,
+        grids=summary.grids(cores=50, loans=25),
         level_text=level_text,
-        histogram=_histogram(result, words),
-        exceedance=_exceedance(result, words),
+        histogram=_histogram(result, summary.t),
+        exceedance=_exceedance(result, summary.t),
     )
 
 

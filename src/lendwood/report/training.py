@@ -1,26 +1,29 @@
 """The validation report that `train` writes beside the model."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
-from lendwood.ensemble.points import ANCHOR_ODDS, ANCHOR_POINTS, POINTS_TO_DOUBLE
+from lendwood.ensemble.points import ANCHOR_ODDS, ANCHOR_POINTS, POINTS_TO_DOUBLE, PointsTable
+from lendwood.report import common_grids
 from lendwood.report.charts import Axis, Chart, Series
-from lendwood.report.figures import (
+from lendwood.report.common_charts import (
     calibration_chart,
     each,
     period_chart,
     ranking_charts,
     share_axis,
 )
-from lendwood.report.formats import percent, short
+from lendwood.report.formats import fixed, percent, short
+from lendwood.report.grids import Cell, Grid, Mark, figures, grid, page_words
 from lendwood.report.page import write_page
-from lendwood.report.words import Words
-from lendwood.studies.results import Effect, TrainingResult
+from lendwood.studies.training.results import Effect, Importance, TrainingResult, Validation
 from lendwood.validation.results import CutoffRow, Decisions, GradeRow
+from lendwood.wording.words import Words
 
 
-def write_training_report(result: TrainingResult, path: str | Path, lang: str = "en") -> None:
-    t = Words("training", lang)
+def write_training_report(result: TrainingResult, path: str | Path) -> None:
+    t = page_words("training")
     validation = result.validation
     scorecard = validation.challenger.curves if validation.challenger else None
     charts = {
@@ -36,11 +39,90 @@ def write_training_report(result: TrainingResult, path: str | Path, lang: str = 
         result=result,
         charts=charts,
         effects=_effect_charts(t, result.effects),
-        cutoffs=_some_cutoffs(validation.decisions),
-        columns={column.name: column for column in result.data.predictors},
-        points={name: list(rows) for name, rows in groupby(result.points.rows, lambda r: r.column)},
-        points_scale={"points": ANCHOR_POINTS, "odds": ANCHOR_ODDS, "step": POINTS_TO_DOUBLE},
+        grids=training_grids(t, result),
     )
+
+
+def training_grids(t: Words, result: TrainingResult, most: int | None = None) -> dict[str, Grid]:
+    """`most` cuts the lists of columns short."""
+    v, rival = result.validation, result.validation.challenger
+    ranking = {
+        t("firms_held_out" if v.by_firm else "out_of_fold"): v.performance,
+        t("out_of_time"): v.out_of_time.performance if v.out_of_time else None,
+        t("random_folds"): v.random_folds,
+    }
+    contest = (
+        {t.term("method", result.method): v.performance, t("scorecard"): rival.performance}
+        if rival
+        else {}
+    )
+    groups = [
+        {"group": t.term("group", i.name), **bar} for i, bar in _bars(result.group_importance)
+    ]
+    ratios = [{"ratio": i.name, **bar} for i, bar in _bars(result.ratios)]
+    return {
+        "ranking": common_grids.performances(t, "ranking_table", ranking, t("ranking_note")),
+        "challenger": common_grids.performances(t, "challenger_table", contest),
+        "backtest": common_grids.backtest(t, v.backtest, result.findings),
+        "confusion": common_grids.confusion(t, v.decisions.counts),
+        "periods": common_grids.periods(t, v.periods),
+        "calibration": _calibration(t, v),
+        "cutoffs": _cutoffs(t, v.decisions),
+        "groups": grid(t, t("group_table"), groups, 2),
+        "ratios": grid(
+            t, t("ratio_table"), ratios[:most], 2, note=t("ratio_note"), out_of=len(ratios)
+        ),
+        "importance": _importance(t, result, most),
+        "points": _points(t, result.points),
+    }
+
+
+def _bars(items: Sequence[Importance]) -> list[tuple[Importance, dict[str, Cell]]]:
+    """The first is the largest."""
+    return [
+        (item, {"importance": Mark(percent(item.share), length=item.share / (items[0].share or 1))})
+        for item in items
+    ]
+
+
+def _importance(t: Words, result: TrainingResult, most: int | None) -> Grid:
+    columns = {column.name: column for column in result.data.predictors}
+    rows = (
+        {
+            "column": t.column(item.name),
+            "kind": t.term("kind", columns[item.name].kind),
+            **bar,
+            "missing": percent(columns[item.name].missing),
+        }
+        for item, bar in _bars(result.importance[:most])
+    )
+    return grid(t, t("importance_table"), rows, 3, out_of=len(columns))
+
+
+def _calibration(t: Words, validation: Validation) -> Grid:
+    bands = [*enumerate(validation.calibration, 1), (t("total"), validation.performance)]
+    rows = ({"band": str(name), **figures(t, b, "rows mean_pd risky_rate")} for name, b in bands)
+    return grid(t, t("calibration_table"), rows, styles={len(bands) - 1: "total"})
+
+
+def _cutoffs(t: Words, decisions: Decisions) -> Grid:
+    shown = _some_cutoffs(decisions)
+    rows = (figures(t, row, "cutoff refused type_i_error type_ii_error cost") for row in shown)
+    styles = {shown.index(decisions.chosen): "chosen"}
+    return grid(t, t("cutoff_table"), rows, note=t("errors_note"), styles=styles)
+
+
+def _points(t: Words, points: PointsTable) -> Grid:
+    rows: list[dict[str, Cell]] = [
+        {
+            "column": t.column(column),
+            "bins": [(row.bin or t("blank_bin"), fixed(row.points, 1)) for row in bins],
+        }
+        for column, bins in groupby(points.rows, lambda row: row.column)
+    ]
+    scale = {"points": ANCHOR_POINTS, "odds": ANCHOR_ODDS, "step": POINTS_TO_DOUBLE}
+    note = t("points_note", base=fixed(points.base, 1), **scale)
+    return grid(t, t("points_table"), rows, 2, note=note)
 
 
 def _some_cutoffs(decisions: Decisions) -> list[CutoffRow]:

@@ -13,12 +13,11 @@ from typing import Any
 from lendwood import __version__
 from lendwood.runtime.extras import require_extra
 from lendwood.runtime.parallel import delegating, threads
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message, Option
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60
 TASKS_PER_THREAD = 2  # one running and one waiting: workers stay busy and memory stays bounded
-LOST = "The connection to the Dask scheduler was lost."
 
 
 @contextmanager
@@ -27,15 +26,14 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
         yield
         return
-    require_extra("dask", "--scheduler")
+    require_extra("dask", Option("scheduler"))
     from distributed import Client
 
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise LendwoodError(
-            f"Cannot reach a Dask scheduler at {scheduler!r}: {error}. "
-            "An address looks like tcp://host:8786."
+            "runtime.no_scheduler", scheduler=scheduler, error=str(error)
         ) from error
     try:
         _check_workers(client)
@@ -59,9 +57,7 @@ def _check_workers(client: Any) -> None:
     try:
         client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
     except TimeoutError as error:
-        raise LendwoodError(
-            f"The Dask cluster has no workers. Start one: dask worker {client.scheduler.address}"
-        ) from error
+        raise LendwoodError("runtime.no_workers", address=client.scheduler.address) from error
 
     # Nested, so that it travels by value and reaches a worker that lacks Lendwood.
     def version() -> str:
@@ -69,9 +65,9 @@ def _check_workers(client: Any) -> None:
 
     for worker, found in client.run(version, on_error="return").items():
         if isinstance(found, ImportError) or (isinstance(found, str) and found != __version__):
-            has = f"Lendwood {found}" if isinstance(found, str) else "no Lendwood"
+            has = found if isinstance(found, str) else Message("runtime.no_version")
             raise LendwoodError(
-                f"The Dask worker {worker} has {has}. Install {__version__} on every worker."
+                "runtime.worker_version", worker=worker, has=has, wanted=__version__
             )
 
 
@@ -82,7 +78,7 @@ def _map(
 
     def submit(function: Callable[..., Any], *arguments: object) -> Any:
         if client.status != "running":
-            raise LendwoodError(LOST)
+            raise LendwoodError("runtime.scheduler_lost")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return client.submit(function, *arguments, pure=False)
@@ -113,8 +109,6 @@ def _result(future: Any) -> Any:
     try:
         return future.result()
     except KilledWorker as error:
-        raise LendwoodError(
-            "One task killed several Dask workers in turn. They may need more memory."
-        ) from error
+        raise LendwoodError("runtime.workers_killed") from error
     except CancelledError as error:
-        raise LendwoodError(LOST) from error
+        raise LendwoodError("runtime.scheduler_lost") from error

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message, Option
 
 MODULES = {
     "dask": ("distributed",),
@@ -11,9 +11,6 @@ MODULES = {
 }
 
 
-def require_extra(extra: str, feature: str) -> None:
+def require_extra(extra: str, feature: Option | Message) -> None:
     if not all(find_spec(module) for module in MODULES[extra]):
-        raise LendwoodError(
-            f'{feature} needs the extra "{extra}". '
-            f'In your clone of Lendwood, run: pip install ".[{extra}]"'
-        )
+        raise LendwoodError("runtime.no_extra", feature=feature, extra=extra)

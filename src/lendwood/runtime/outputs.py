@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 _drafts: set[Path] = set()
 
@@ -21,13 +21,13 @@ def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object]
     taken: set[Path] = set()
     for output in (Path(output) for output in outputs if output is not None):
         if output.is_dir():
-            raise LendwoodError(f"{output} is a folder. Name a file to write.")
+            raise LendwoodError("runtime.is_folder", output=output)
         if not output.parent.is_dir():
-            raise LendwoodError(f"Cannot write {output}: there is no folder {output.parent}.")
+            raise LendwoodError("runtime.no_folder", output=output, folder=output.parent)
         if output.exists() and any(s.exists() and s.samefile(output) for s in sources):
-            raise LendwoodError(f"{output} is an input of this run. Name another file to write.")
+            raise LendwoodError("runtime.is_input", output=output)
         if output.resolve() in taken:
-            raise LendwoodError(f"{output} is named for two outputs. Give each its own file.")
+            raise LendwoodError("runtime.named_twice", output=output)
         taken.add(output.resolve())
 
 
@@ -36,14 +36,14 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
     """Yield a draft path that takes the place of `path` if the block ends without an error."""
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
-        raise LendwoodError(f"{path} is not an ordinary file. Name a file to write.")
+        raise LendwoodError("runtime.not_ordinary", path=path)
     draft = target.with_name(f".lendwood-{secrets.token_hex(6)}{target.suffix}")
     _drafts.add(draft)
     try:
         # A private file stays private when it is replaced.
         draft.touch(mode=target.stat().st_mode if target.exists() else 0o666)
     except OSError as error:
-        raise LendwoodError(f"Cannot write {path}: {error.strerror}.") from error
+        raise LendwoodError("runtime.cannot_write", path=path, cause=error.strerror) from error
     try:
         yield draft
         draft.replace(target)

@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Watcher = Callable[[str, int, int], None]  # called with a label, the tasks done and their total
+Watcher = Callable[[Message, int, int], None]  # called with a label, the tasks done and their total
 Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]  # like `map`
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -43,7 +43,7 @@ def _holding(variable: ContextVar[Item], value: Item) -> Iterator[None]:
 def threads(n_jobs: int | None) -> Iterator[None]:
     """Limit the work in the block to `n_jobs` threads. None and -1 mean all, -2 all but one."""
     if n_jobs == 0:
-        raise LendwoodError("The number of jobs cannot be 0. Use -1 for all cores.")
+        raise LendwoodError("runtime.no_jobs")
     count = n_jobs if n_jobs and n_jobs > 0 else max(1, thread_count() + 1 + (n_jobs or -1))
     with _holding(_threads, count):
         yield
@@ -72,19 +72,21 @@ def checkpoint() -> None:
         raise CancelledError
 
 
-def run(task: Callable[[Item], Result], items: Iterable[Item], label: str = "") -> list[Result]:
+def run(
+    task: Callable[[Item], Result], items: Iterable[Item], label: Message | None = None
+) -> list[Result]:
     """Return `task(item)` for each item. Tasks that call `run` again share out the threads."""
     work = list(items)
     watcher = _watcher.get() if label else None
     results: list[Result] = []
-    if watcher:
+    if watcher and label:
         watcher(label, 0, len(work))
     runner = _runner.get() if label else None
     started = closing(runner(task, work)) if runner else _started(task, work)
     with _holding(_watcher, None), started as outcomes:
         for outcome in outcomes:
             results.append(outcome)
-            if watcher:
+            if watcher and label:
                 watcher(label, len(results), len(work))
     return results
 

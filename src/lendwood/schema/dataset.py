@@ -6,24 +6,24 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from lendwood.requests.data import Roles
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.parallel import run
 from lendwood.schema import kinds
+from lendwood.schema.firms import firm_codes
 from lendwood.schema.kinds import Column
 from lendwood.schema.labels import Outcomes, learn_outcomes
-from lendwood.schema.names import listing, name_key
+from lendwood.schema.names import name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import Days, read_periods
 from lendwood.schema.predictor import KINDS
-from lendwood.schema.roles import Assignment, Roles, assign_roles, find_target, guess_firm
+from lendwood.schema.roles import Assignment, as_texts, assign_roles, find_target, guess_firm
 from lendwood.schema.sample import Sample
 from lendwood.schema.schema import Schema, as_matrix
-from lendwood.schema.texts import category_key, merged, read_distinct, read_texts
-from lendwood.tables.numerals import MISSING_MARKS
-from lendwood.tables.table import Table
-from lendwood.wording.errors import LendwoodError
-
-__all__ = ["Dataset", "Roles", "prepare"]
+from lendwood.schema.texts import category_key, read_texts
+from lendwood.schema.truth import check_total
+from lendwood.tables.table import Table, row_error
+from lendwood.wording.messages import LendwoodError, Message
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,9 +37,9 @@ class Dataset(Sample):
     schema: Schema
     table: Table
     weight_column: str | None
-    left_out: dict[str, str]  # each column that has no role, and why
+    left_out: dict[str, Message]  # each column that has no role, and why
     marked_cells: dict[str, int]  # by column: infinities and marks such as N/A, read as missing
-    warnings: tuple[str, ...]
+    warnings: tuple[Message, ...]
 
     @property
     def sample(self) -> Sample:
@@ -73,59 +73,75 @@ class Dataset(Sample):
         labels = risky | set(map(category_key, self.schema.non_risky_labels))
         return next(key for key in map(category_key, dtype.categories) if key in labels) in risky
 
-    def describe(self) -> list[str]:
+    def describe(self) -> list[Message]:
         """The lines that a run starts with."""
         schema, risky_count = self.schema, int(self.risky.sum())
         lines = [
-            f"Read {self.table.name}: {len(self.table):,} rows ({self.table.describe()}).",
-            *self.table.notes,
-            f"Target: {schema.target!r},"
-            f" with {risky_count:,} risky ({listing(schema.risky_labels)})"
-            f" and {len(self) - risky_count:,} non-risky ({listing(schema.non_risky_labels)}).",
+            *self.table.account(),
+            Message(
+                "schema.target",
+                column=schema.target,
+                risky_count=risky_count,
+                risky=schema.risky_labels,
+                non_risky_count=len(self) - risky_count,
+                non_risky=schema.non_risky_labels,
+            ),
         ]
         if self.unlabelled_rows:
-            lines.append(f"Rows left out for having no label: {self.unlabelled_rows:,}.")
+            lines.append(Message("schema.unlabelled", count=self.unlabelled_rows))
         if self.firms is not None:
-            lines.append(f"Firm: {schema.firm!r}, with {self.firms.max() + 1:,} firms.")
+            lines.append(Message("schema.firm", column=schema.firm, count=self.firms.max() + 1))
         if self.periods is not None:
             known = self.periods[~np.isnat(self.periods)]
-            span = f", from {known.min()} to {known.max()}" if len(known) else ""
-            lines.append(f"Period: {schema.period!r}{span}.")
-        if self.weight_column or self.table.weight is not None:
-            source = repr(self.weight_column) if self.weight_column else "from the file"
-            lines.append(f"Weight: {source}.")
+            span = {"first": known.min(), "last": known.max()} if len(known) else {}
+            id = "schema.period_span" if span else "schema.period"
+            lines.append(Message(id, column=schema.period, **span))
+        if self.weight_column:
+            lines.append(Message("schema.weight", column=self.weight_column))
+        elif self.table.weight is not None:
+            lines.append(Message("schema.own_weight"))
         for kind in KINDS:
             if names := [p.name for p in schema.predictors if p.kind == kind]:
-                lines.append(
-                    f"{kind.capitalize()} predictors ({len(names)}): {listing(names, 20)}."
-                )
-        for reason in dict.fromkeys(self.left_out.values()):
-            names = [name for name, why in self.left_out.items() if why == reason]
-            lines.append(f"Left out ({reason}): {listing(names, 50)}.")
+                lines.append(Message(f"schema.predictors.{kind}", count=len(names), names=names))
+        lines += _left_out_lines(self.left_out)
         if self.marked_cells:
             lines.append(
-                "Infinite cells and marks such as N/A, read as missing:"
-                f" {sum(self.marked_cells.values()):,}, in {listing(list(self.marked_cells))}."
+                Message(
+                    "schema.marked",
+                    count=sum(self.marked_cells.values()),
+                    names=list(self.marked_cells),
+                )
             )
         return [*lines, *self.warnings]
 
 
-def prepare(table: Table, roles: Roles) -> Dataset:
-    """Give each column its role and kind, and turn the labelled rows into arrays."""
+def _left_out_lines(left_out: dict[str, Message]) -> list[Message]:
+    names: dict[Message, list[str]] = {}
+    for name, reason in left_out.items():
+        names.setdefault(reason, []).append(name)
+    return [Message("schema.columns_left_out", reason=why, names=names[why]) for why in names]
+
+
+def prepare(table: Table, roles: Roles, as_declared: bool = False) -> Dataset:
+    """Give each column its role and kind, and turn the labelled rows into arrays.
+
+    `as_declared` guesses nothing, and keeps categories in the file's order, as WEKA does.
+    """
     target = find_target(table, roles)
-    assigned = assign_roles(table, roles, target)
-    outcomes = learn_outcomes(table, target, roles.risky, roles.non_risky)
+    assigned = assign_roles(table, roles, target, guess=not as_declared)
+    outcomes = learn_outcomes(table, target, as_texts(roles.risky), as_texts(roles.non_risky))
     labelled = labelled_part(table, outcomes)
     firms = None if assigned.firm is None else firm_codes(labelled, assigned.firm)
     firm_count = len(labelled) if firms is None else int(firms.max()) + 1
     names = [name for name in table.frame.columns if assigned.role_of(name) is None]
-    task = partial(read_predictor, labelled, assigned, firm_count, as_declared=roles.as_declared)
+    task = partial(read_predictor, labelled, assigned, firm_count, as_declared=as_declared)
     read = dict(zip(names, run(task, names), strict=True))
     columns = [column for column in read.values() if isinstance(column, Column)]
-    left_out = {name: reason for name, reason in read.items() if isinstance(reason, str)}
+    left_out = {name: reason for name, reason in read.items() if isinstance(reason, Message)}
     if not columns:
-        reasons = "".join(f" {name!r} is left out ({why})." for name, why in left_out.items())
-        raise LendwoodError(f"{table.name} has no column to predict from.{reasons[:500]}")
+        raise LendwoodError(
+            "schema.no_predictor", name=table.name, reasons=_left_out_lines(left_out)
+        )
     risky = outcomes.risky if labelled is table else outcomes.risky[outcomes.known]
     schema = Schema(
         tuple(column.predictor for column in columns),
@@ -150,7 +166,7 @@ def prepare(table: Table, roles: Roles) -> Dataset:
         left_out=left_out,
         marked_cells={column.predictor.name: column.marked for column in columns if column.marked},
         warnings=_repeating_firms(labelled, assigned)
-        if roles.as_declared
+        if as_declared
         else _repeating_ids(labelled, assigned, left_out),
     )
 
@@ -164,25 +180,13 @@ def labelled_part(table: Table, outcomes: Outcomes) -> Table:
     return replace(table, frame=frame, row_numbers=row_numbers, weight=weight)
 
 
-def firm_codes(table: Table, column: str) -> Ints:
-    """Number the firms from 0 as they first appear. A row with no id is a firm of its own."""
-    ids, positions = read_distinct(table, column)
-    known = ids.str.normalize("NFKC")
-    known = known.set(known.str.to_lowercase().is_in(MISSING_MARKS), None)
-    if not known.equals(ids):
-        ids, positions = merged(known, positions)
-    codes = positions.astype(np.int64)
-    codes[positions < 0] = len(ids) + np.arange(np.count_nonzero(positions < 0))
-    return codes
-
-
 def read_predictor(
     table: Table, assigned: Assignment, firm_count: int, name: str, as_declared: bool = False
-) -> Column | str:
+) -> Column | Message:
     """A column that has no other role as a predictor, or the reason for leaving it out."""
-    column: Column | str
+    column: Column | Message
     if name in assigned.ignored:
-        return "by --ignore"
+        return kinds.IGNORED
     if name in assigned.scales:
         column = kinds.ordered_column(table, name, assigned.scales[name])
     elif assigned.kinds.get(name) == "categorical":
@@ -193,12 +197,12 @@ def read_predictor(
         column = kinds.declared_column(table, name)
     else:
         column = kinds.guess_column(table, name, firm_count)
-    if isinstance(column, str):
+    if isinstance(column, Message):
         return column
     # WEKA keeps an empty column, and counts it when it draws subspaces.
     is_usable = column.predictor.kind == "numeric" or column.predictor.levels
     if not (as_declared and is_usable) and np.isnan(column.values).all():
-        return "empty"
+        return kinds.EMPTY
     return replace(column, predictor=column.predictor.summarising(column.values))
 
 
@@ -207,40 +211,33 @@ def _read_weight(table: Table, column: str | None, risky: Bools) -> Floats:
     if weight is None:
         return np.ones(len(table))
     if len(wrong := np.flatnonzero(~((weight >= 0) & (weight <= 1e15)))):
-        problem = "is not a weight, which is a number from 0 to 1e15."
         if column is None:
-            raise LendwoodError(f"{table.place(wrong[0])}: {weight[wrong[0]]} {problem}")
-        raise table.cell_error(wrong[0], column, problem)
-    for outcome, rows in (("risky", risky), ("non-risky", ~risky)):
+            problem = Message("schema.weight_in_file", weight=weight[wrong[0]])
+            raise row_error(table.name, table.row_numbers[wrong[0]], problem)
+        raise table.cell_error(wrong[0], column, Message("schema.not_a_weight"))
+    for name, rows in (("risky", risky), ("non_risky", ~risky)):
         if not weight[rows].any():
-            raise LendwoodError(f"{table.name}: every {outcome} row has a weight of 0.")
-    # A weight counts as that many rows, and a split needs a few rows on each side.
-    if weight.sum() < min(10, len(weight) / 2):
-        raise LendwoodError(
-            f"{table.name}: the weights sum to {weight.sum():.4g}, but a weight counts as that many"
-            " rows, so no tree could split. Rescale them to average 1: multiply each by"
-            f" {len(weight) / weight.sum():.6g}."
-        )
+            outcome = Message(f"terms.outcome.{name}")
+            raise LendwoodError("schema.no_weight", name=table.name, outcome=outcome)
+    check_total(weight, needed=min(10, len(weight) / 2))
     return weight
 
 
-def _repeating_firms(table: Table, assigned: Assignment) -> tuple[str, ...]:
+def _repeating_firms(table: Table, assigned: Assignment) -> tuple[Message, ...]:
     column = guess_firm(table, [assigned.target])
     if column is None or firm_codes(table, column).max() + 1 == len(table):
         return ()
-    return (
-        f"Firms seem to repeat in {column!r}. WEKA's folds put one firm on both sides, which"
-        " flatters every method. A run without --weka keeps each firm in one fold.",
-    )
+    return (Message("schema.weka_firms", column=column),)
 
 
-def _repeating_ids(table: Table, assigned: Assignment, left_out: dict[str, str]) -> tuple[str, ...]:
+def _repeating_ids(
+    table: Table, assigned: Assignment, left_out: dict[str, Message]
+) -> tuple[Message, ...]:
     if assigned.firm is not None:
         return ()
     return tuple(
-        f"Values repeat in {name!r}. If it names the firm, say so with --firm, which keeps each"
-        " firm in one fold."
+        Message("schema.ids_repeat", name=name)
         for name, why in left_out.items()
-        if why.startswith(kinds.IDENTIFIER)
+        if why in (kinds.IDENTIFIER, kinds.TOO_MANY)
         if (ids := table.first_values(name, 10_000).frame.to_series()).n_unique() < 0.9 * len(ids)
     )

@@ -1,46 +1,30 @@
 """A table's columns by what they mean, with errors that name the user's own header and row."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from lendwood.requests.declaration import Pairs, read_pairs
 from lendwood.schema.headers import Headers
-from lendwood.schema.names import find_column, listing, name_key
+from lendwood.schema.names import find_column, name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import read_periods
 from lendwood.schema.texts import distinct, is_missing, read_texts
 from lendwood.tables.table import Table
-from lendwood.wording.errors import LendwoodError
-
-Pairs = Mapping[str, object] | Iterable[str] | None
-
-
-def read_pairs(pairs: Pairs, option: str, example: str) -> list[tuple[str, str]]:
-    """A mapping, or texts like `KEY=VALUE`, as pairs of text."""
-    if isinstance(pairs, Mapping):
-        return [(key, str(value)) for key, value in pairs.items()]
-    texts = [pairs] if isinstance(pairs, str) else list(pairs or ())
-    for text in texts:
-        if "=" not in text:
-            raise LendwoodError(f"Write {option} like {example}, not {text!r}.")
-    return [(key.strip(), value.strip()) for key, _, value in (t.partition("=") for t in texts)]
+from lendwood.wording.messages import LendwoodError, Message, Option
 
 
 class HeaderMap:
-    """The user's own headers for fields, from `--map FIELD=HEADER`."""
+    """The user's own headers for fields."""
 
     def __init__(self, pairs: Pairs, *layouts: Headers):
         fields = {name_key(field): field for layout in layouts for field in layout}
         self.headers: dict[str, list[str]] = {}
         self.seen: set[str] = set()
-        for field, header in read_pairs(pairs, "--map", "'FIELD=Your header'"):
+        for field, header in read_pairs(pairs, "mapping", "FIELD=HEADER"):
             if name_key(field) not in fields:
-                raise LendwoodError(
-                    f"--map takes FIELD=HEADER, and {field!r} is not a field. "
-                    f"The fields are {', '.join(fields.values())}."
-                )
+                raise LendwoodError("schema.no_field", field=field, fields=list(fields.values()))
             self.headers.setdefault(fields[name_key(field)], []).append(header)
 
     def find(self, table: Table, layout: Headers) -> "FieldTable":
@@ -58,7 +42,7 @@ class HeaderMap:
         for field, headers in self.headers.items():
             for header in headers:
                 if name_key(header) not in self.seen:
-                    raise LendwoodError(f"No input has the column {header!r} for --map {field}.")
+                    raise LendwoodError("schema.unmapped", header=header, field=field)
 
 
 class FieldTable:
@@ -74,20 +58,18 @@ class FieldTable:
         frame, numbers = self.table.frame.filter(rows), self.table.row_numbers[rows.to_numpy()]
         return FieldTable(replace(self.table, frame=frame, row_numbers=numbers), self.headers)
 
-    def notes(self) -> list[str]:
-        table = self.table
-        return [f"Read {table.name}: {len(table):,} rows ({table.describe()}).", *table.notes]
-
     def require(self, *fields: str) -> None:
         for field in fields:
             if field not in self:
                 raise LendwoodError(
-                    f"{self.table.name} has no column {field!r}. It has "
-                    f"{listing(self.table.frame.columns)}. Add it, or name it with "
-                    f"--map {field}=HEADER."
+                    "schema.no_field_column",
+                    name=self.table.name,
+                    field=field,
+                    columns=self.table.frame.columns,
+                    option=Option("mapping", f"{field}=HEADER"),
                 )
 
-    def refuse(self, field: str, where: pl.Series, problem: str) -> None:
+    def refuse(self, field: str, where: pl.Series, problem: Message) -> None:
         """Raise an error about the first cell of `field` in the rows `where`."""
         if len(rows := where.arg_true()):
             raise self.table.cell_error(rows[0], self.headers[field], problem)
@@ -112,7 +94,7 @@ class FieldTable:
         values, copy = read_numbers(self.table, header), 2
         while f"{header} ({copy})" in self.table.frame:
             others = read_numbers(self.table, f"{header} ({copy})")
-            problem = "differs from another column with the same header. Keep one."
+            problem = Message("schema.copies_differ")
             self.refuse(field, pl.Series(np.abs(values - others) > 0), problem)
             values, copy = np.where(np.isnan(values), others, values), copy + 1
         return pl.Series(field, values, nan_to_null=True)

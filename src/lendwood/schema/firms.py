@@ -1,11 +1,13 @@
-"""Matching firms across files, which spell a listed firm 000035, 000035.SZ or *ST and its name."""
+"""The one firm key: 000035 and 000035.SZ are one firm, as are Acme and ACME, 天源 and *ST天源."""
 
-import re
-from pathlib import Path
-
+import numpy as np
 import polars as pl
 
-from lendwood.wording.errors import LendwoodError
+from lendwood.runtime.arrays import Ints
+from lendwood.schema.texts import merged, read_distinct
+from lendwood.tables.numerals import MISSING_MARKS
+from lendwood.tables.table import Table
+from lendwood.wording.messages import LendwoodError, Text
 
 # PT marked firms suspended after three years of losses, the step beyond *ST. The letters must
 # stand apart from the name, or "STEEL Ltd" and Indonesia's "PT Astra" would count.
@@ -13,11 +15,29 @@ STAR_ST = r"^(?:[SG]? ?\* ?ST|PT ?\p{Han})"
 PLAIN_ST = r"^[SG]?ST(?:$|[\s\p{Han}])"
 _EXCHANGE = r"(?i)^(?:(\d{6})\.(?:SZ|SH|SS|BJ)|(?:SZ|SH|BJ)\.?(\d{6}))$"
 _STATUS = r"^(?:[SGＳＧ]? ?[*＊]? ?[SＳ][TＴ]|[PＰ][TＴ])\s*"
-_KIND_OF_STATEMENT = re.compile(
-    r"(?<![a-z])(balances?( ?sheets?)?|sheets?\d*|income|statements?|financials|bs|is|pl|pnl)"
-    r"(?![a-z])|(合并)?(资产负债表|利润表|损益表|财务报表)",
-    re.I,
-)
+
+
+def firm_keys(ids: pl.Series) -> pl.Series:
+    """What all spellings of an id share, and null for a mark such as N/A. Leading zeros count."""
+    keys = ids.str.to_lowercase()
+    # Most ids are plain, and the rules for the others are slow.
+    odd = keys.str.contains(r"[^a-z0-9_-]|^(s[zh]|bj|[sg]?st)").arg_true()
+    if len(odd):
+        plain = without_status(ids.gather(odd)).str.normalize("NFKC").str.to_lowercase()
+        plain = plain.str.replace_all(r"[\x00\u200b\ufeff]", "").str.replace_all(r"\s+", " ")
+        keys = keys.scatter(odd, plain.str.strip_chars().str.replace(_EXCHANGE, "${1}${2}"))
+    return keys.set(keys.is_in(MISSING_MARKS), None)
+
+
+def firm_codes(table: Table, column: str) -> Ints:
+    """Number the firms from 0 as they first appear. A row with no id is a firm of its own."""
+    ids, positions = read_distinct(table, column)
+    keys = firm_keys(ids)
+    if keys.has_nulls() or not (keys.equals(ids) or keys.n_unique() == len(ids)):
+        ids, positions = merged(keys, positions)
+    codes = positions.astype(np.int64)
+    codes[positions < 0] = len(ids) + np.arange(np.count_nonzero(positions < 0))
+    return codes
 
 
 def marked(name: pl.Expr, pattern: str) -> pl.Expr:
@@ -35,41 +55,25 @@ def without_status(ids: pl.Series) -> pl.Series:
 def as_spelled_in(ids: pl.Series, known: pl.Series) -> pl.Series:
     """Respell each id as the first of `known` that differs only in typing, exchange or status."""
     known = known.drop_nulls().unique(maintain_order=True)
-    first = dict(zip(_code(without_status(known)).reverse(), known.reverse(), strict=True))
+    first = dict(zip(firm_keys(known).reverse(), known.reverse(), strict=True))
     spellings = ids.drop_nulls().unique()
     changes = {
         spelling: first[code]
-        for spelling, code in zip(spellings, _code(without_status(spellings)), strict=True)
-        if first.get(code, spelling) != spelling
+        for spelling, code in zip(spellings, firm_keys(spellings), strict=True)
+        if code is not None and first.get(code, spelling) != spelling
     }
     return ids.replace(changes) if changes else ids
 
 
-def check_leading_zeros(ids: pl.Series, known: pl.Series, source: str) -> None:
+def check_leading_zeros(ids: pl.Series, known: pl.Series, source: Text) -> None:
     """A spreadsheet turns 000035 into 35, which would match no firm and pass unseen."""
     known, spellings = known.unique().sort(), ids.drop_nulls().unique().sort()
-    codes = set(_code(known))
+    codes = set(firm_keys(known).drop_nulls())
     # Where a file has both 002415 and 2415, it has kept its zeros and they are two firms.
-    unmatched = codes - set(_code(spellings))
+    unmatched = codes - set(firm_keys(spellings))
     by_digits = {code.lstrip("0"): code for code in sorted(unmatched) if code.isdigit()}
-    for code in _code(spellings):
+    for code in firm_keys(spellings).drop_nulls():
         if code not in codes and code.lstrip("0") in by_digits:
             raise LendwoodError(
-                f"{source} has the firm {code!r}, where the statements have "
-                f"{by_digits[code.lstrip('0')]!r}. Store ids as text, to keep their leading zeros."
+                "schema.lost_zeros", source=source, code=code, padded=by_digits[code.lstrip("0")]
             )
-
-
-def firm_of_file(path: Path, sheet: str | None) -> str:
-    """For a file without a firm column: `acme_income.csv` and `acme/income.csv` are acme's."""
-    for name in (sheet or "", path.name.removesuffix(".gz").rpartition(".")[0], path.parent.name):
-        if firm := _KIND_OF_STATEMENT.sub("", name).strip(" _-."):
-            return firm
-    return "firm"
-
-
-def _code(ids: pl.Series) -> pl.Series:
-    """What all spellings of an id share. Leading zeros count."""
-    plain = ids.str.normalize("NFKC").str.replace_all(r"[\x00\u200b\ufeff]", "")
-    plain = plain.str.replace_all(r"\s+", " ").str.strip_chars().str.to_lowercase()
-    return plain.str.replace(_EXCHANGE, "${1}${2}")

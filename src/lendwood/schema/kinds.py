@@ -17,19 +17,23 @@ from lendwood.schema.ratings import RATINGS, UNRATED, as_rating
 from lendwood.schema.texts import category_key, is_missing, read_distinct
 from lendwood.tables import limits, numerals
 from lendwood.tables.table import Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 
-IDENTIFIER = "an identifier"
+# Why a column is left out.
+IDENTIFIER, COUNTER, NOTES, EMPTY, DATES, UNNAMED, NESTED, IGNORED = (
+    Message(f"schema.left_out.{why}")
+    for why in ("identifier", "counter", "notes", "empty", "dates", "unnamed", "nested", "ignored")
+)
+TOO_MANY = Message("schema.left_out.too_many", limit=limits.CATEGORIES)
 _NEVER_PREDICTORS = {
     **dict.fromkeys(("id", "index", "no", "no.", "#", "row", "rownumber", "uuid"), IDENTIFIER),
     **dict.fromkeys(("name", "序号", "编号", "名称", "姓名", "简称"), IDENTIFIER),
     **dict.fromkeys(("core", "coreid", "corename", "coreenterprise", "核心企业"), IDENTIFIER),
-    **dict.fromkeys(("flags", "remark", "remarks", "comment", "comments"), "notes"),
-    **dict.fromkeys(("note", "notes", "memo", "备注", "说明"), "notes"),
+    **dict.fromkeys(("flags", "remark", "remarks", "comment", "comments"), NOTES),
+    **dict.fromkeys(("note", "notes", "memo", "备注", "说明"), NOTES),
 }
 _NUMBER_NAME = re.compile(r"(?i)([\W_](no\.?|nr|num|number)|id)$")
 _GROUP_NAME = re.compile(r"(?i)industr|sector|region|city|branch|product|post|zip|行业|地区|城市")
-_TOO_MANY = f"an identifier, or over the limit of {limits.CATEGORIES:,} categories"
 _SAMPLE_ROWS = 2_000
 
 
@@ -40,19 +44,19 @@ class Column:
     marked: int = 0  # cells read as missing that were infinite, or marks such as N/A
 
 
-def guess_column(table: Table, name: str, firm_count: int) -> Column | str:
+def guess_column(table: Table, name: str, firm_count: int) -> Column | Message:
     """The column as a predictor, or why it is none. With no firm column, each row is a firm."""
     cells = table.frame.get_column(name)
     if cells.null_count() == len(cells):
-        return "empty"
+        return EMPTY
     if name_key(name) in _NEVER_PREDICTORS and not _holds_fractions(cells):
         return _NEVER_PREDICTORS[name_key(name)]
     if is_unnamed(name):
-        return "no name"
+        return UNNAMED
     if cells.dtype.is_temporal():
-        return "dates"
+        return DATES
     if cells.dtype.is_nested() or cells.dtype == pl.Binary:
-        return "not plain values"
+        return NESTED
     if cells.dtype.is_numeric():
         return _guess_from_numbers(table, numeric_column(table, name), firm_count)
     if cells.dtype == pl.String and table.format != "ARFF" and _holds_numbers(cells):
@@ -83,7 +87,7 @@ def declared_column(table: Table, name: str) -> Column:
 def numeric_column(table: Table, name: str) -> Column:
     numbers = parse_numbers(table, name)
     if len(numbers.unreadable):
-        advice = "Correct the cell, or name the column with --categorical or --ignore."
+        advice = Message("schema.fix_or_declare")
         raise unreadable_error(table, name, numbers.unreadable[0], advice)
     marked = len(numbers.marked) + len(numbers.infinite)
     return Column(Predictor(name, "numeric"), numbers.values, marked)
@@ -112,23 +116,21 @@ def _categories(
 
 def ordered_column(table: Table, name: str, levels: tuple[str, ...]) -> Column:
     if len(set(map(category_key, levels))) < len(levels):
-        raise LendwoodError(f"The scale of {name!r} names a value twice.")
+        raise LendwoodError("schema.scale_repeats", name=name)
     predictor = Predictor(name, "ordered", levels)
     spellings, positions = read_distinct(table, name)
     ranks = np.array([*map(predictor.code, spellings), np.nan])[positions]
     if (ranks == UNSEEN).any():
-        problem = f"is not on the scale {', '.join(levels)}."
+        problem = Message("schema.off_scale", levels=levels)
         if levels == RATINGS:
-            problem = (
-                "is not a rating from AAA to D. Correct it, or use --ordered or --categorical."
-            )
+            problem = Message("schema.not_a_rating")
         raise table.cell_error(int(np.argmax(ranks == UNSEEN)), name, problem)
     return Column(predictor, ranks)
 
 
 def _check_categories(table: Table, name: str, count: int) -> None:
-    unit = "categories. Group them, or leave the column out with --ignore"
-    limits.check(f"{table.name}: column {name!r}", count, limits.CATEGORIES, unit)
+    column = Message("schema.column_of", name=table.name, column=name)
+    limits.check(column, count, limits.CATEGORIES, "categories")
 
 
 def _sample(cells: pl.Series) -> pl.Series:
@@ -152,13 +154,13 @@ def _holds_fractions(cells: pl.Series) -> bool:
     """Tells a price index from a row index."""
     if not (cells.dtype.is_float() or cells.dtype == pl.String):
         return False
-    is_fraction = _sample(cells).cast(pl.String).str.contains(r"^-?[0-9]{1,4}[.,][0-9]*[1-9]$")
+    is_fraction = _sample(cells).cast(pl.String).str.contains(numerals.SMALL_FRACTION)
     return 2 * is_fraction.sum() > len(is_fraction)
 
 
 def _holds_codes(cells: pl.Series) -> bool:
     """Whether some cells are digits that no amount is written in: 002415, or 18 of them."""
-    return bool(_sample(cells).str.contains(r"^\s*(0[0-9]+|[0-9]{16,})\s*$").any())
+    return bool(_sample(cells).str.contains(numerals.CODE).any())
 
 
 def _are_whole(values: Floats) -> bool:
@@ -167,21 +169,21 @@ def _are_whole(values: Floats) -> bool:
     )
 
 
-def _guess_from_numbers(table: Table, column: Column, firm_count: int) -> Column | str:
+def _guess_from_numbers(table: Table, column: Column, firm_count: int) -> Column | Message:
     name, values = column.predictor.name, column.values
     if not _are_whole(values):
         return column
     known = values[~np.isnan(values)]
     if len(known) == 0:
-        return "empty"
+        return EMPTY
     if is_code_name(name) and table.format != "ARFF":
         return _guess_from_texts(table, name, firm_count)
     if known.min() > 19_000_000 and known.max() < 22_000_000 and holds_periods(table, name):
-        return "dates"
+        return DATES
     return _why_no_amount(table, name, known, firm_count) or column
 
 
-def _why_no_amount(table: Table, name: str, known: Floats, firm_count: int) -> str | None:
+def _why_no_amount(table: Table, name: str, known: Floats, firm_count: int) -> Message | None:
     """Whether whole numbers count the rows or name them."""
     least, most, rows = float(known.min()), float(known.max()), len(known)
     if least >= 1e15:
@@ -190,7 +192,7 @@ def _why_no_amount(table: Table, name: str, known: Floats, firm_count: int) -> s
         return None
     steps = np.diff(known)
     if steps[0] and (steps == steps[0]).all():
-        return "a row counter"
+        return COUNTER
     # Amounts this crowded would repeat somewhere, as birthdays do in a class.
     is_crowded = most - least < max(1.5 * rows, rows**2 / 20)
     same_width = least >= 1000 and len(f"{least:.0f}") == len(f"{most:.0f}")
@@ -201,28 +203,28 @@ def _why_no_amount(table: Table, name: str, known: Floats, firm_count: int) -> s
         return None
     count = len(np.unique(known))
     if count == rows:
-        return "a row counter" if is_crowded else IDENTIFIER
+        return COUNTER if is_crowded else IDENTIFIER
     return IDENTIFIER if count == firm_count and (is_long or is_named) else None
 
 
-def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | str:
+def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | Message:
     # The first rows are enough to tell most identifiers.
     found, positions = read_distinct(table.first_values(name, 2 * limits.CATEGORIES), name)
     if len(found) <= limits.CATEGORIES:
         found, positions = read_distinct(table, name)
     if len(found) > limits.CATEGORIES:
-        return "dates" if holds_periods(table, name) else _TOO_MANY
+        return DATES if holds_periods(table, name) else TOO_MANY
     is_declared = table.format == "ARFF" and table.frame.schema[name] != pl.String
     keys: Counter[str] = Counter()
     for text, count in zip(found, np.bincount(positions + 1)[1:], strict=True):
         if is_declared or not is_missing(text):
             keys[category_key(text)] += count
     if not keys:
-        return "empty"
+        return EMPTY
     if not is_declared and _holds_ratings(name, keys):
         return ordered_column(table, name, RATINGS)
     if not is_declared and not all(map(str.isdigit, keys)) and holds_periods(table, name):
-        return "dates"
+        return DATES
     # A category is shared by several firms. An identifier or a name has one, or hardly more.
     is_named = is_code_name(name) and not _GROUP_NAME.search(name)
     most = min(keys.total() * (0.2 if is_named else 0.5), firm_count * 0.8)

@@ -8,8 +8,8 @@ import numpy as np
 
 from lendwood.runtime.arrays import Bools
 from lendwood.schema.texts import category_key, is_missing, read_distinct
-from lendwood.tables.table import Table, quoted
-from lendwood.wording.errors import LendwoodError
+from lendwood.tables.table import Table
+from lendwood.wording.messages import LendwoodError, Message
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +27,19 @@ def learn_outcomes(
     labels = _Labels(table, column, [*risky, *non_risky])
     risky_keys, non_risky_keys = set(map(category_key, risky)), set(map(category_key, non_risky))
     if not labels.counts:
-        raise LendwoodError(f"{table.name}: the target {column!r} is empty. Name it with --target.")
+        raise LendwoodError("schema.empty_target", name=table.name, column=column)
     if not risky:
-        raise labels.error("Say which value is risky with --risky.")
+        raise labels.error(Message("schema.which_risky"))
     if both := risky_keys & non_risky_keys:
-        raise LendwoodError(f"{quoted(min(both))} is named by both --risky and --non-risky.")
+        raise LendwoodError("schema.both_outcomes", value=min(both))
     for value in risky:
         if category_key(value) not in labels.counts:
-            raise labels.error(f"No row has the risky value {quoted(value)}.")
+            raise labels.error(Message("schema.no_risky", value=value))
     others = set(labels.counts) - risky_keys
     if not others:
-        raise labels.error("Every row is risky, and a model needs both outcomes.")
+        raise labels.error(Message("schema.all_risky"))
     if others - non_risky_keys and (non_risky or len(labels.counts) > 2):
-        raise labels.error("Name each value with --risky or --non-risky.")
+        raise labels.error(Message("schema.name_each"))
     return labels.outcomes(risky_keys)
 
 
@@ -59,10 +59,7 @@ def read_outcomes(
     """Read the outcomes of new data by a model's labels. Either kind may be absent."""
     labels = _Labels(table, column, [*risky, *non_risky])
     if set(labels.counts) - set(map(category_key, [*risky, *non_risky])):
-        raise labels.error(
-            f"The model knows {', '.join(map(quoted, risky))} as risky"
-            f" and {', '.join(map(quoted, non_risky))} as non-risky."
-        )
+        raise labels.error(Message("schema.known_labels", risky=risky, non_risky=non_risky))
     return labels.outcomes(set(map(category_key, risky)))
 
 
@@ -70,7 +67,7 @@ class _Labels:
     """A column's labels, with the spellings of each brought together under one key."""
 
     def __init__(self, table: Table, column: str, named: Sequence[str]) -> None:
-        self.place = f"{table.name}: the target {column!r}"
+        self.place = {"name": table.name, "column": column}
         spellings, self.positions = read_distinct(table, column)
         named_keys = set(map(category_key, named))
         self.keys: list[str | None] = []
@@ -94,12 +91,11 @@ class _Labels:
             tuple(text for key, text in shown if key not in risky_keys),
         )
 
-    def error(self, advice: str) -> LendwoodError:
-        values = ", ".join(
-            f"{quoted(self.shown[key])} ({count:,} row{'s' * (count != 1)})"
+    def error(self, advice: Message) -> LendwoodError:
+        values = [
+            Message("schema.label_rows", label=self.shown[key], count=count)
             for key, count in self.counts.most_common(10)
-        )
-        if len(self.counts) > 10:
-            values += f" and {len(self.counts) - 10:,} more values"
-            advice += " If this is not the column of outcomes, name that with --target."
-        return LendwoodError(f"{self.place} holds {values}. {advice}")
+        ]
+        more = len(self.counts) - len(values)
+        id = "schema.target_holds_many" if more else "schema.target_holds"
+        return LendwoodError(id, **self.place, values=values, more=more, advice=advice)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from lendwood.tables.table import Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message, Option, Text
 
 # In order of preference: a code says more surely which firm is meant than a name does.
 FIRM_NAMES = (
@@ -70,17 +70,20 @@ def find_column(table: Table, names: str | Iterable[str]) -> str | None:
     return next(iter(find_columns(table, names)), None)
 
 
-def require_column(table: Table, name: str, option: str) -> str:
+def require_column(table: Table, name: str, option: Option) -> str:
     """The column that the user named with `option`."""
-    column = find_column(table, name)
+    column = find_column(table, str(name))
     if column is None:
-        close = difflib.get_close_matches(name, table.frame.columns, n=1)
-        hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(table.frame.columns)}."
-        raise LendwoodError(f"{table.name} has no column {name!r} for {option}. {hint}")
+        hint = Message("schema.it_has", columns=table.frame.columns)
+        for close in difflib.get_close_matches(str(name), table.frame.columns, n=1):
+            hint = Message("terms.did_you_mean", name=close)
+        raise LendwoodError(
+            "schema.no_column", table=table.name, name=name, option=option, hint=hint
+        )
     return column
 
 
-def match_columns(names: Sequence[str], columns: Sequence[str], source: str) -> list[str]:
+def match_columns(names: Sequence[str], columns: Sequence[str], source: Text) -> list[str]:
     """The one column for each of a model's `names`."""
     present, wanted = set(columns), set(names)
     spare: dict[str, list[str]] = {}
@@ -93,15 +96,9 @@ def match_columns(names: Sequence[str], columns: Sequence[str], source: str) -> 
         if found and f"{found[0]} (2)" in present and f"{name} (2)" not in wanted:
             found.append(found[0])
         if len(found) > 1:
-            raise LendwoodError(f"{source} has more than one column named {name!r}. Keep one.")
+            raise LendwoodError("schema.two_columns", source=source, name=name)
         matched += found
         absent += [] if found else [name]
     if absent:
-        noun = "column" if len(absent) == 1 else "columns"
-        raise LendwoodError(f"{source} lacks the {noun} {listing(absent)}, which the model needs.")
+        raise LendwoodError("schema.lacks", source=source, count=len(absent), absent=absent)
     return matched
-
-
-def listing(names: Sequence[str], most: int = 12) -> str:
-    shown = ", ".join(map(repr, names[:most]))
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -9,7 +9,7 @@ from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.texts import read_texts
 from lendwood.tables import numerals
 from lendwood.tables.table import Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message, Text
 
 _NO_ROWS = np.empty(0, np.int64)
 
@@ -60,12 +60,11 @@ def parse_numbers(table: Table, column: str, usual_decimal: str | None = None) -
     return Numbers(*_finite(values), marked.to_numpy(), unreadable.to_numpy())
 
 
-def unreadable_error(table: Table, column: str, position: int, advice: str = "") -> LendwoodError:
-    problem = "is not a number."
+def unreadable_error(table: Table, column: str, position: int, advice: Text = "") -> LendwoodError:
+    problem = "schema.not_a_number"
     if numerals.are_numerals(read_texts(table, column).slice(int(position), 1)).item():
-        mark = "comma" if table.decimal == "," else "point"
-        problem = f"is not a number in a file read with a decimal {mark} (see --decimal)."
-    return table.cell_error(position, column, f"{problem} {advice}".strip())
+        problem = "schema.not_with_comma" if table.decimal == "," else "schema.not_with_point"
+    return table.cell_error(position, column, Message(problem, advice=advice))
 
 
 def _finite(column: pl.Series) -> tuple[Floats, Ints]:
@@ -82,6 +81,5 @@ def _refuse_two_readings(table: Table, column: str, texts: pl.Series) -> None:
         raise table.cell_error(
             at[0],
             column,
-            "could be read two ways, and nothing else in the file shows its decimal mark."
-            " Give --decimal point or --decimal comma.",
+            Message("schema.two_readings"),
         )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from lendwood.schema.texts import is_missing, read_distinct, read_texts
 from lendwood.tables.table import Table
+from lendwood.wording.messages import Message
 
 Days = NDArray[np.datetime64]
 
@@ -60,12 +61,12 @@ def read_periods(table: Table, column: str) -> Days:
     days = month_first if order == "mdy" else day_first
     for index, text in enumerate(texts):
         if days[index] is None and not is_missing(text):
-            problem = "is not a date or period like 2024-03-31, 2024Q1 or 2024."
+            problem = Message("schema.not_a_period")
             if day_first[index] or month_first[index]:
-                problem = f"is not a date in the {order} order of its column (see --dates)."
+                problem = Message("schema.other_order", order=order)
             raise table.cell_error(first_row(index), column, problem)
         if order is None and day_first[index] != month_first[index]:
-            problem = "could be day first or month first. Give --dates dmy or --dates mdy."
+            problem = Message("schema.two_orders")
             raise table.cell_error(first_row(index), column, problem)
     return np.array([*days, None], "datetime64[D]")[positions]
 

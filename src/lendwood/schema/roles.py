@@ -1,12 +1,14 @@
 """Which column is the target, the firm, the period and the weight."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from lendwood.requests.data import Roles
+from lendwood.requests.declaration import Pairs, listed, read_pairs
 from lendwood.schema.names import (
     FIRM_NAMES,
     PERIOD_NAMES,
@@ -18,51 +20,11 @@ from lendwood.schema.names import (
 from lendwood.schema.periods import holds_periods
 from lendwood.schema.texts import read_distinct, read_texts
 from lendwood.tables.frames import cell_text
-from lendwood.tables.numerals import are_numerals
+from lendwood.tables.numerals import SMALL_FRACTION, are_numerals
 from lendwood.tables.table import Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message, Option
 
 _SAMPLE_ROWS = 10_000
-
-
-@dataclass(frozen=True)
-class Roles:
-    """What the user says about the columns. Whatever is left unsaid is worked out.
-
-    Parameters
-    ----------
-    target : str, optional
-        The column of outcomes. By default, the last.
-    risky, non_risky : value or list of values
-        The target's values for each outcome. `non_risky` is needed only with more than two.
-    firm, period, weight : str, optional
-    ignore, categorical, numeric : str or list of str
-        Columns to leave out, and columns to use as predictors of that kind.
-    ordered : dict of str to list, or list of "COLUMN=low,middle,high"
-        Columns whose values form a scale.
-    as_declared : bool
-        Guess nothing, and keep columns and categories in the file's order, as WEKA does.
-    """
-
-    target: str | None = None
-    risky: Any = ()
-    non_risky: Any = ()
-    firm: str | None = None
-    period: str | None = None
-    weight: str | None = None
-    ignore: Any = ()
-    categorical: Any = ()
-    ordered: Any = field(default_factory=dict)
-    as_declared: bool = False
-    numeric: Any = ()
-
-    def __post_init__(self) -> None:
-        for name in ("risky", "non_risky", "ignore", "categorical", "numeric"):
-            object.__setattr__(self, name, _texts(getattr(self, name)))
-        scales = self.ordered
-        if not isinstance(scales, Mapping):
-            scales = dict(map(_parse_scale, _texts(scales)))
-        object.__setattr__(self, "ordered", {str(k): _texts(v) for k, v in scales.items()})
 
 
 @dataclass(frozen=True)
@@ -86,37 +48,37 @@ def find_target(table: Table, roles: Roles) -> str:
     if roles.target is None:
         named = [column for column in table.frame.columns if not is_unnamed(column)]
         return (named or table.frame.columns)[-1]
-    return require_column(table, str(roles.target), "--target")
+    return require_column(table, roles.target, Option("target"))
 
 
-def assign_roles(table: Table, roles: Roles, target: str | None) -> Assignment:
+def assign_roles(table: Table, roles: Roles, target: str | None, guess: bool = True) -> Assignment:
     # What gave each column its role.
-    options = {target: "--target (by default, the last column)"}
+    options: dict[str | None, Message | Option] = {target: Message("schema.default_target")}
 
-    def claim(name: str, option: str) -> str:
-        column = require_column(table, str(name), option)
+    def claim(name: str, role: str) -> str:
+        option = Option(role)
+        column = require_column(table, name, option)
         if options.setdefault(column, option) != option:
             raise LendwoodError(
-                f"Column {column!r} is named by both {options[column]} and {option}."
+                "schema.two_roles", column=column, first=options[column], second=option
             )
         return column
 
     firm, period, weight = (
-        None if name is None else claim(name, f"--{role}")
-        for role in ("firm", "period", "weight")
-        for name in [getattr(roles, role)]
+        None if name is None else claim(name, role)
+        for role, name in (("firm", roles.firm), ("period", roles.period), ("weight", roles.weight))
     )
     # Ignoring the firm or the weight asks for nothing new: neither is a predictor.
-    ignored = {require_column(table, name, "--ignore") for name in roles.ignore}
-    ignored = {claim(name, "--ignore") for name in sorted(ignored - {firm, period, weight})}
+    ignored = {require_column(table, name, Option("ignore")) for name in as_texts(roles.ignore)}
+    ignored = {claim(name, "ignore") for name in sorted(ignored - {firm, period, weight})}
     kinds = {
-        claim(name, f"--{kind}"): kind
-        for kind in ("numeric", "categorical", "ordered")
-        for name in getattr(roles, kind)
+        claim(name, kind): kind
+        for kind in ("numeric", "categorical")
+        for name in as_texts(getattr(roles, kind))
     }
-    scales = {claim(name, "--ordered"): levels for name, levels in roles.ordered.items()}
+    scales = {claim(name, "ordered"): levels for name, levels in _scales(roles.ordered).items()}
 
-    if not roles.as_declared:
+    if guess:
         # An ignored firm column still keeps each firm in one fold, which is never the worse way.
         firm = firm or guess_firm(table, set(options) - ignored)
         period = period or guess_period(table, {*options, firm})
@@ -130,7 +92,7 @@ def guess_firm(table: Table, taken: Collection[str | None] = ()) -> str | None:
     for column in find_columns(table, FIRM_NAMES):
         if column not in taken:
             ids = read_texts(table.first_values(column, _SAMPLE_ROWS), column).drop_nulls()
-            is_amount = ids.str.contains(r"^-?[0-9]{1,4}[.,][0-9]*[1-9]$").any()
+            is_amount = ids.str.contains(SMALL_FRACTION).any()
             if not is_amount and ids.n_unique() > (2 if len(table) >= 20 else 0):
                 return column
     return None
@@ -160,16 +122,18 @@ def guess_period(table: Table, taken: Collection[str | None] = ()) -> str | None
     return next((column for column in candidates if holds_periods(table, column)), None)
 
 
-def _texts(given: Any) -> tuple[str, ...]:
-    if given is None:
-        return ()
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return tuple(map(cell_text, given if several else [given]))
+def as_texts(given: Any) -> tuple[str, ...]:
+    """An option's values as a file would spell them."""
+    return tuple(map(cell_text, listed(given)))
 
 
-def _parse_scale(text: str) -> tuple[str, list[str]]:
-    column, _, levels = text.partition("=")
-    scale = [level.strip() for level in levels.replace("，", ",").split(",")]
-    if len(scale) < 2 or not all(scale):
-        raise LendwoodError(f"--ordered takes COLUMN=low,middle,high, not {text!r}.")
-    return column, scale
+def _scales(given: Pairs) -> dict[str, tuple[str, ...]]:
+    if isinstance(given, Mapping):
+        return {str(column): as_texts(levels) for column, levels in given.items()}
+    scales, example = {}, "COLUMN=low,middle,high"
+    for column, text in read_pairs(given, "ordered", example):
+        scales[column] = tuple(level.strip() for level in text.replace("，", ",").split(","))
+        if len(scales[column]) < 2 or not all(scales[column]):
+            wanted = Option("ordered", example)
+            raise LendwoodError("options.not_a_pair", example=wanted, text=f"{column}={text}")
+    return scales

@@ -2,43 +2,54 @@
 
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from lendwood.requests.data import ReadOptions
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.schema.labels import Outcomes, read_outcomes
 from lendwood.schema.names import find_column, match_columns
 from lendwood.schema.numbers import parse_numbers, unreadable_error
-from lendwood.schema.predictor import KINDS, UNSEEN, Predictor
+from lendwood.schema.predictor import UNSEEN, Predictor
 from lendwood.schema.texts import read_distinct
 from lendwood.tables.frames import read_frame
-from lendwood.tables.table import ReadOptions, Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.tables.table import Table
+from lendwood.wording.messages import Message
+from lendwood.wording.words import Words
 
-__all__ = ["Encoded", "EncodedRecord", "Predictor", "Schema"]
-
-MISSING = "missing"
-INFINITE = "infinite"
-UNSEEN_CATEGORY = "unseen category"
-OUT_OF_RANGE = "far out of range"
-UNREADABLE = "unreadable"
+# The doubts about a cell. Each is a key of flags.toml.
+MISSING, INFINITE, UNSEEN_CATEGORY = "missing", "infinite", "unseen"
+OUT_OF_RANGE, UNREADABLE = "far", "unreadable"
+_APPLICANT = Message("schema.applicant")
 _PLAIN_NUMERAL = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
 
 
 class Encoded(NamedTuple):
     values: Floats  # rows × predictors
-    flags: pl.Series  # such as "R1: missing; sector: unseen category", or ""
+    doubts: dict[tuple[str, str], Ints]  # for a column and a doubt, the rows that have it
     bad: Bools  # rows with an unreadable cell, which must get no PD
+
+    def flags(self, t: Words) -> pl.Series:
+        """One text for each row, such as "R1: missing; sector: unseen category", or ""."""
+        flags = pl.Series("flags", [""]).new_from_index(0, len(self.values))
+        if not self.doubts:
+            return flags
+        texts = pl.Series([flag_text(t, [doubt]) for doubt in self.doubts])
+        which = np.repeat(np.arange(len(texts)), list(map(len, self.doubts.values())))
+        rows = np.concatenate(list(self.doubts.values()), dtype=np.int64)
+        pairs = pl.DataFrame({"row": rows, "flag": texts.gather(which)})
+        joined = pairs.group_by("row").agg(pl.col("flag").str.join("; ")).sort("row")
+        return flags.scatter(joined["row"], joined["flag"])
 
 
 class EncodedRecord(NamedTuple):
     values: Floats  # 1 × predictors
-    flags: str
+    doubts: dict[str, str]  # by column
 
 
 @dataclass(frozen=True)
@@ -66,8 +77,8 @@ class Schema:
         """Match columns by name and read them by the model's kinds, flagging each doubtful cell."""
         columns = match_columns(self.names, table.frame.columns, table.name)
         bad = np.zeros(len(table), bool)
-        flagged_rows: list[Ints] = []
-        encoded, flag_texts = [], []
+        encoded = []
+        found: dict[tuple[str, str], Ints] = {}
         for predictor, column in zip(self.predictors, columns, strict=True):
             if predictor.kind == "numeric":
                 values, doubts = _encode_numbers(table, column, predictor, self.decimal)
@@ -75,18 +86,17 @@ class Schema:
                 values, doubts = _encode_levels(table, column, predictor)
             if UNREADABLE in doubts and len(unreadable := doubts[UNREADABLE]):
                 if not skip_bad_rows:
-                    advice = "Correct the cell, or pass over such rows with --skip-bad-rows."
+                    advice = Message("schema.fix_or_skip")
                     raise unreadable_error(table, column, unreadable[0], advice)
                 bad[unreadable] = True
             encoded.append(values)
-            flagged_rows += doubts.values()
-            flag_texts += [_flag(predictor, doubt) for doubt in doubts]
-        return Encoded(as_matrix(encoded), _join_flags(len(table), flagged_rows, flag_texts), bad)
+            found |= {(predictor.name, doubt): at for doubt, at in doubts.items() if len(at)}
+        return Encoded(as_matrix(encoded), found, bad)
 
     def encode_record(self, record: Mapping[str, Any]) -> EncodedRecord:
         """`encode` for one applicant, many times faster where the cells are plain."""
-        keys = match_columns(self.names, [str(key) for key in record], "The applicant")
-        values, flags = [], []
+        keys = match_columns(self.names, [str(key) for key in record], _APPLICANT)
+        values, doubts = [], {}
         for predictor, key in zip(self.predictors, keys, strict=True):
             cell = record.get(key, ...)
             doubt = None
@@ -110,13 +120,13 @@ class Schema:
             else:
                 table = read_frame({key: [record[key]] for key in record}, ReadOptions())
                 encoded = self.encode(table)
-                return EncodedRecord(encoded.values, encoded.flags.item())
+                return EncodedRecord(encoded.values, dict(list(encoded.doubts)))
             if value != value and not doubt and not predictor.had_blanks:
                 doubt = MISSING
             values.append(value)
             if doubt:
-                flags.append(_flag(predictor, doubt))
-        return EncodedRecord(np.array([values]), "; ".join(flags))
+                doubts[predictor.name] = doubt
+        return EncodedRecord(np.array([values]), doubts)
 
     def outcomes(self, table: Table, target: str | None = None) -> Outcomes | None:
         """The outcomes of new data, or None if it has no target column."""
@@ -124,30 +134,6 @@ class Schema:
         if column is None:
             return None
         return read_outcomes(table, column, self.risky_labels, self.non_risky_labels)
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, document: Any) -> "Schema":
-        try:
-            fields = _with_tuples(document)
-            predictors = tuple(Predictor(**_with_tuples(entry)) for entry in fields["predictors"])
-            schema = replace(cls(**fields), predictors=predictors)
-            if schema._is_sound():
-                return schema
-        except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
-            pass
-        raise LendwoodError("The model's description of its columns is damaged.")
-
-    def _is_sound(self) -> bool:
-        texts = (self.target, self.firm or "", self.period or "", *self.names)
-        return (
-            all(isinstance(text, str) for text in texts + self.risky_labels + self.non_risky_labels)
-            and 0 < len(self.names) == len(set(self.names))
-            and self.decimal in (None, ".", ",")
-            and all(map(_is_sound_predictor, self.predictors))
-        )
 
 
 def as_matrix(columns: list[Floats]) -> Floats:
@@ -162,8 +148,8 @@ def _is_plain_number(cell: object) -> bool:
     return isinstance(cell, int | float) and abs(cell) < 1e300
 
 
-def _flag(predictor: Predictor, doubt: str) -> str:
-    return f"{predictor.name}: {doubt}"
+def flag_text(t: Words, doubts: Iterable[tuple[str, str]]) -> str:
+    return "; ".join(f"{column}: {t(f'flags.{doubt}')}" for column, doubt in doubts)
 
 
 def _encode_numbers(
@@ -194,39 +180,3 @@ def _encode_levels(
         doubts[MISSING] = np.flatnonzero(np.isnan(codes))
     codes[doubts[UNSEEN_CATEGORY]] = np.nan
     return codes, doubts
-
-
-def _join_flags(row_count: int, flagged_rows: list[Ints], texts: list[str]) -> pl.Series:
-    """One text for each row, from the rows that each flag applies to."""
-    flags = pl.Series("flags", [""]).new_from_index(0, row_count)
-    counts = [len(rows) for rows in flagged_rows]
-    if not any(counts):
-        return flags
-    pairs = pl.DataFrame(
-        {
-            "row": np.concatenate(flagged_rows, dtype=np.int64),
-            "flag": pl.Series(texts).gather(np.repeat(np.arange(len(texts)), counts)),
-        }
-    )
-    joined = pairs.group_by("row").agg(pl.col("flag").str.join("; ")).sort("row")
-    return flags.scatter(joined["row"], joined["flag"])
-
-
-def _with_tuples(document: Any) -> dict[str, Any]:
-    return {key: tuple(v) if isinstance(v, list) else v for key, v in document.items()}
-
-
-def _is_sound_predictor(predictor: Predictor) -> bool:
-    ranges = [pair for pair in (predictor.usual_range, predictor.far_range) if pair is not None]
-    levels = predictor.levels
-    return (
-        predictor.kind in KINDS
-        and isinstance(levels, tuple)
-        and all(isinstance(level, str) for level in levels)
-        and len(set(levels)) == len(levels)
-        and (predictor.kind == "numeric") == (not levels)
-        and isinstance(predictor.had_blanks, bool)
-        and math.isfinite(predictor.typical)
-        and (not levels or predictor.typical in range(len(levels)))
-        and all(math.isfinite(low) and math.isfinite(high) and low <= high for low, high in ranges)
-    )

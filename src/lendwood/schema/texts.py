@@ -9,7 +9,7 @@ import polars as pl
 from lendwood.runtime.arrays import Ints
 from lendwood.tables.numerals import MISSING_MARKS
 from lendwood.tables.table import Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff")) | dict.fromkeys(map(ord, "−–‐"), "-")
 _PADDED_NUMBER = re.compile(r"(-?)0*([0-9]+?)(?!,[0-9]{3}$)(?:[.,]0*|[.,]([0-9]*[1-9])0*)?")
@@ -54,9 +54,7 @@ def distinct(cells: pl.Series) -> tuple[pl.Series, Ints]:
 def _plain_cells(table: Table, column: str) -> pl.Series:
     cells = table.frame.get_column(column)
     if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
-        raise LendwoodError(
-            f"{table.name}: column {column!r} holds {cells.dtype}, not plain values."
-        )
+        raise LendwoodError("schema.nested", name=table.name, column=column, kind=cells.dtype)
     return cells
 
 

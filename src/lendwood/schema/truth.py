@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from lendwood.runtime.arrays import Bools, Floats, Ints
+from lendwood.wording.messages import LendwoodError
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,3 +52,9 @@ class Truth:
         if self.firms is None:
             return np.arange(len(self))
         return np.unique(self.firms, return_inverse=True)[1]
+
+
+def check_total(weight: Floats, needed: float) -> None:
+    """A weight counts as that many rows, and a split needs a few rows on each side."""
+    if (total := float(weight.sum())) < needed:
+        raise LendwoodError("schema.light_weights", total=total, factor=len(weight) / total)

@@ -1,16 +1,19 @@
-"""What every request passes first: the Host header, the token and the size limit."""
+"""What every request passes first: its language, Host header, token and size."""
 
 import logging
 import secrets
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from lendwood.service.terms import PAGE_HEADER, Page, Query
+from lendwood.wording.messages import language_of, speaking, words
 
 LOOPBACK_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 # The page is an empty form until it fetches /model, so these give nothing of the model away.
@@ -47,12 +50,19 @@ class Access:
 class Guard:
     def __init__(self, app: ASGIApp, access: Access, model_id: str) -> None:
         self.app, self.access = app, access
+        self.door = words().door  # that of whoever started the service, and can change its limits
         self.headers = SAFETY_HEADERS | {"X-Model-Id": model_id}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
+        door = Page() if PAGE_HEADER in Headers(scope=scope) else Query()
+        asked = language_of(QueryParams(scope["query_string"]).get("lang", ""))
+        with speaking(asked, door):
+            await self._answer(scope, receive, send)
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         received = 0
 
         async def receive_within_limit() -> Message:
@@ -77,18 +87,22 @@ class Guard:
             # The error's own text is left out, since it may quote an applicant's data.
             stack = "".join(traceback.format_tb(error.__traceback__))
             logging.getLogger(__name__).error("%s in\n%s", type(error).__name__, stack)
-            answer = JSONResponse({"detail": "The service failed. Its log says where."}, 500)
+            answer = JSONResponse({"detail": self._say("service.failed")}, 500)
         await answer(scope, receive, send_with_headers)
 
     def _admit(self, path: str, headers: Headers) -> None:
         if not self.access.knows(headers.get("host", "")):
-            raise HTTPException(400, "Unknown Host header. Add the name with --allow-host.")
+            raise HTTPException(400, self._say("service.unknown_host"))
         if path not in OPEN_PATHS and not self.access.accepts(headers.get("authorization", "")):
-            advice = "Send the token in the header 'Authorization: Bearer TOKEN'."
+            advice = self._say("service.no_token")
             raise HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
         self._check_size(int(headers.get("content-length", 0)))
 
     def _check_size(self, size: int) -> None:
         if size > self.access.most_megabytes * 1_000_000:
-            limit = f"{self.access.most_megabytes} MB (--max-body)"
-            raise HTTPException(413, f"The body is over the limit of {limit}.")
+            raise HTTPException(
+                413, self._say("service.too_large", limit=self.access.most_megabytes)
+            )
+
+    def _say(self, id: str, **fields: object) -> str:
+        return replace(words(), door=self.door)(id, **fields)

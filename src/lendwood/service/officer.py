@@ -4,12 +4,15 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
-from jinja2 import ChoiceLoader, FileSystemLoader, PackageLoader
+from jinja2 import ChoiceLoader, FileSystemLoader, PackageLoader, Template
 
 from lendwood.report.page import environment
-from lendwood.report.words import Words
-from lendwood.service.messages import Language
-from lendwood.validation.findings import LANGUAGES
+from lendwood.requests.data import ReadOptions
+from lendwood.requests.declaration import declared
+from lendwood.service.terms import Page
+from lendwood.wording.catalogue import LANGUAGES, entries
+from lendwood.wording.messages import words
+from lendwood.wording.words import Words
 
 FOLDER = Path(__file__).with_name("page")
 
@@ -18,16 +21,13 @@ def page_routes(default_lang: str) -> APIRouter:
     routes = APIRouter(include_in_schema=False)
     loader = ChoiceLoader([FileSystemLoader(FOLDER), PackageLoader("lendwood.report")])
     template = environment().overlay(loader=loader).get_template
-    pages = {
-        lang: template("officer.html").render(t=Words("officer", lang, FOLDER))
-        for lang in LANGUAGES
-    }
+    pages = {lang: _render(template("officer.html"), lang) for lang in LANGUAGES}
     style = template("base.css").render() + (FOLDER / "officer.css").read_text(encoding="utf-8")
     script = (FOLDER / "officer.js").read_bytes()
 
     @routes.get("/")
-    async def page(lang: Language | None = None) -> Response:
-        return HTMLResponse(pages[lang or default_lang])
+    async def page() -> Response:
+        return HTMLResponse(pages[words(default_lang).lang])
 
     @routes.get("/officer.css")
     async def page_style() -> Response:
@@ -38,3 +38,14 @@ def page_routes(default_lang: str) -> APIRouter:
         return Response(script, media_type="text/javascript")
 
     return routes
+
+
+def _render(template: Template, lang: str) -> str:
+    t = Words(lang, Page(), ("officer", "report"))
+    texts = {  # for the script
+        id.removeprefix("officer.").removeprefix("report."): text
+        for topic in ("report", "officer", "flags")
+        for id, text in entries(lang, topic).items()
+    }
+    others = [Words(other, t.door) for other in LANGUAGES if other != lang]
+    return template.render(t=t, texts=texts, others=others, reading=declared(ReadOptions))

@@ -2,15 +2,18 @@
 
 import os
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from ipaddress import ip_address
 
 import uvicorn
 
-from lendwood.model.credit_model import CreditModel
-from lendwood.service.app import create_app
+from lendwood.model.credit_model import as_model
+from lendwood.requests.commands import ServeRequest
+from lendwood.requests.declaration import listed
+from lendwood.requests.functions import takes
+from lendwood.service.application import create_app
 from lendwood.service.guard import LOOPBACK_NAMES, Access
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 
 
 def access_for(
@@ -18,15 +21,12 @@ def access_for(
 ) -> Access:
     """Who may use a service that listens on `host`."""
     if token is not None and not (token and all("!" <= char <= "~" for char in token)):
-        raise LendwoodError("The token must be ASCII letters, digits or signs, without spaces.")
+        raise LendwoodError("service.bad_token")
     names = LOOPBACK_NAMES | {name.lower() for name in (host, *allowed_hosts)}
     if _is_loopback(host):
         return Access(names, False, token, most_megabytes)
     if token is None:
-        raise LendwoodError(
-            f"Other machines could reach {host!r}, so the service needs a token. "
-            "Set LENDWOOD_TOKEN, or give --token."
-        )
+        raise LendwoodError("service.needs_token", host=host)
     return Access(names | {socket.gethostname().lower()}, True, token, most_megabytes)
 
 
@@ -37,16 +37,19 @@ def _is_loopback(host: str) -> bool:
         return False
 
 
-def serve(
-    model: CreditModel, host: str, port: int, access: Access, announce: Callable[[str], None]
-) -> None:
-    """Serve until interrupted. `announce` gets the address once requests can be sent to it."""
+@takes(ServeRequest)
+def serve(request: ServeRequest) -> None:
+    """Serve until interrupted. `log` gets the address once requests can be sent to it."""
+    host, port = request.host, request.port
+    access = access_for(host, request.token, listed(request.allow_host), request.max_body)
+    model = as_model(request.model)
     family, shown = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
-        raise LendwoodError(f"Cannot listen on {shown}:{port}: {cause}.") from error
+        code = error.errno or 0
+        cause = os.strerror(code) if code > 0 else Message("service.no_address")
+        raise LendwoodError("service.cannot_listen", shown=shown, port=port, cause=cause) from error
     with listener:
         # asyncio sets this only on sockets of its own making. Without it, answers wait 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -54,5 +57,7 @@ def serve(
         app = create_app(model, access)
         # No access log: a mistaken client might put an applicant's data in the address.
         config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False)
-        announce(f"http://{shown}:{listener.getsockname()[1]}/")
+        address = f"http://{shown}:{listener.getsockname()[1]}/"
+        request.tell(Message("service.serving", id=model.id, address=address))
+        request.tell(Message("service.described", address=address))
         uvicorn.Server(config).run([listener])

@@ -11,7 +11,7 @@ from fastapi import Response, UploadFile
 
 from lendwood.model.credit_model import CreditModel
 from lendwood.tables.write import EXTENSIONS
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 from lendwood.workflows.score import score
 
 # What comes back for the formats that are read but not written. Anything else gives CSV.
@@ -32,8 +32,9 @@ def score_upload(model: CreditModel, upload: UploadFile, **options: Any) -> Resp
         try:
             score(model, source, output, **options)
         except LendwoodError as error:
-            message = str(error).replace(str(source), name.name).replace(str(output), "The result")
-            raise LendwoodError(message) from None
+            text = str(error).replace(str(source), name.name)
+            text = text.replace(str(output), str(Message("service.result")))
+            raise LendwoodError("terms.text", text=text) from None
         content = output.read_bytes()
     download = quote(f"{name.stem[:100]}-scored{written}", safe="", errors="replace")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{download}"}

@@ -2,6 +2,8 @@
 
 import hashlib
 import platform
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numba
@@ -9,20 +11,50 @@ import numpy as np
 import polars as pl
 
 from lendwood import __version__
-from lendwood.methods.by_name import DEFAULT_METHOD, METHODS, PAPER_METHODS
+from lendwood.methods.settings import Settings
+from lendwood.requests.declaration import declared
+from lendwood.requests.modelling import OneMethod
 from lendwood.runtime.arrays import Bools, Floats
 from lendwood.schema.dataset import Dataset
-from lendwood.studies.results import ColumnSummary, DataSummary
+from lendwood.wording.messages import Message, Text
 
 _READING = ("format", "sheet", "encoding", "separator", "decimal", "header_row")
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    name: str
+    kind: str  # "numeric", "ordered" or "categorical"
+    missing: float  # the share of rows
+
+
+@dataclass(frozen=True)
+class DataSummary:
+    """The data of a run and how it was read."""
+
+    name: Text
+    file_sha256: str | None  # None for a data frame or a folder
+    values_sha256: str  # of the values as parsed, so the same in any format
+    reading: Mapping[str, str]  # format, encoding, header row and the like
+    rows: int
+    risky_rows: int | None  # None where there are no outcomes
+    unlabelled_rows: int
+    firms: int | None
+    target: str | None
+    risky_labels: tuple[str, ...]
+    firm: str | None
+    period: str | None
+    weight: str | None
+    predictors: tuple[ColumnSummary, ...]
+    left_out: Mapping[str, Message]  # column: why
 
 
 def summarise(dataset: Dataset) -> DataSummary:
     table, schema = dataset.table, dataset.schema
     missing = np.isnan(dataset.values)
     return DataSummary(
-        name=Path(table.name).name,
-        file_sha256=None if table.format == "data frame" else _file_hash(Path(table.name)),
+        name=table.path.name if table.path else table.name,
+        file_sha256=_file_hash(table.path),
         values_sha256=values_hash(dataset.values, dataset.risky, dataset.weight),
         reading={key: str(fact) for key in _READING if (fact := getattr(table, key))},
         rows=len(dataset),
@@ -49,17 +81,16 @@ def values_hash(values: Floats, risky: Bools, weight: Floats) -> str:
     return digest.hexdigest()
 
 
-def settings_of(name: str) -> list[str]:
-    """The fields of `Settings` that the commands can set and that the method heeds."""
-    method = METHODS[name]
-    heeded = {
-        "rate": method.default_rate is not None,
-        "members": method.default_rate is not None,
-        "rounds": method.boosted,
-        "ratios": name == DEFAULT_METHOD,
-        "directions": name not in PAPER_METHODS,
-    }
-    return [setting for setting, applies in heeded.items() if applies]
+def settings_used(settings: Settings, names: list[str]) -> dict[str, object]:
+    """The commands' options that bear on the method."""
+    used: dict[str, object] = {"method": settings.method, "seed": settings.seed}
+    resolved: dict[str, object] = {"rate": settings.subspace_rate}
+    for key, sign in (("increasing", 1), ("decreasing", -1)):
+        resolved[key] = [names[i] for i, way in enumerate(settings.directions) if way == sign]
+    for entry in declared(OneMethod):
+        if entry.rule and settings.method in (entry.rule.methods or [settings.method]):
+            used[entry.name] = resolved.get(entry.name, getattr(settings, entry.name))
+    return used
 
 
 def versions() -> dict[str, str]:
@@ -67,8 +98,8 @@ def versions() -> dict[str, str]:
     return {"lendwood": __version__, "python": platform.python_version(), **libraries}
 
 
-def _file_hash(path: Path) -> str | None:
-    if not path.is_file():
+def _file_hash(path: Path | None) -> str | None:
+    if path is None or not path.is_file():
         return None
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

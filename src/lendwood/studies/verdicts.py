@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from lendwood.model.calibration import Calibration
 from lendwood.schema.truth import Truth
-from lendwood.studies.results import Challenger, MethodResult, Validation
-from lendwood.validation.findings import Finding, finding
+from lendwood.studies.comparison.results import MethodResult
+from lendwood.studies.training.results import Challenger, Validation
 from lendwood.validation.results import Lead
+from lendwood.wording.findings import Finding
 
 FAIR_AUC, STRONG_AUC = 0.70, 0.80
 FEW_RISKY_FIRMS = 30
@@ -17,40 +18,52 @@ CHANCE_WIDENING = 1.5
 
 def data_findings(truth: Truth, leaks: Sequence[str]) -> list[Finding]:
     risky = truth.take(truth.risky)
-    found = [finding("leak", column=column) for column in leaks]
+    found = [Finding("alarm", "leak", column=column) for column in leaks]
     if (count := risky.firm_count) < FEW_RISKY_FIRMS:
-        found.append(finding("few_risky", count=count))
+        found.append(Finding("warning", "few_risky", count=count))
     return found
 
 
 def training_verdict(validation: Validation, leaks: Sequence[str]) -> Finding:
     auc, (low, high) = validation.performance.auc, validation.performance.auc_interval
     if not _beats_chance(auc, low):
-        code = "no_skill"
+        verdict = "alarm", "no_skill"
     elif leaks:
-        code = "doubtful_skill"
+        verdict = "alarm", "doubtful_skill"
+    elif auc < FAIR_AUC:
+        verdict = "warning", "weak_skill"
     else:
-        code = ("weak_skill", "fair_skill", "strong_skill")[(auc >= FAIR_AUC) + (auc >= STRONG_AUC)]
-    return finding(code, auc=auc, low=low, high=high)
+        verdict = "good", "fair_skill" if auc < STRONG_AUC else "strong_skill"
+    return Finding(*verdict, auc=auc, low=low, high=high)
 
 
 def training_findings(validation: Validation, calibration: Calibration) -> list[Finding]:
     figures, chosen = validation.performance, validation.decisions.chosen
     auc, found = figures.auc, []
     if validation.random_folds:
-        found.append(finding("optimistic_folds", random=validation.random_folds.auc, auc=auc))
+        found.append(
+            Finding("note", "optimistic_folds", random=validation.random_folds.auc, auc=auc)
+        )
     if later := validation.out_of_time:
         then = later.performance
         if then.auc < auc - MATERIAL_FALL and then.auc_interval[1] < auc:
-            found.append(finding("worse_out_of_time", period=later.period, auc=auc, later=then.auc))
+            found.append(
+                Finding(
+                    "warning", "worse_out_of_time", period=later.period, auc=auc, later=then.auc
+                )
+            )
     if validation.challenger:
         found += _challenge(validation.challenger, auc)
     if chosen.refused > 0.95 or chosen.type_ii_error > 0.95:
-        found.append(finding("one_sided_cutoff", cutoff=chosen.cutoff, refused=chosen.refused))
+        found.append(
+            Finding("warning", "one_sided_cutoff", cutoff=chosen.cutoff, refused=chosen.refused)
+        )
     if calibration.anchored:
-        found.append(finding("anchored", rate=calibration.default_rate, sample=figures.risky_rate))
+        found.append(
+            Finding("note", "anchored", rate=calibration.default_rate, sample=figures.risky_rate)
+        )
     else:
-        found.append(finding("not_anchored", rate=calibration.default_rate))
+        found.append(Finding("note", "not_anchored", rate=calibration.default_rate))
     return found
 
 
@@ -58,12 +71,14 @@ def comparison_verdict(best: MethodResult, leads: Sequence[Lead]) -> Finding:
     """`leads` are those of `best`, closest first."""
     low, high = best.auc_interval
     if not _beats_chance(best.auc, low):
-        return finding("none_has_skill", method=best.method, auc=best.auc, low=low, high=high)
+        return Finding(
+            "alarm", "none_has_skill", method=best.method, auc=best.auc, low=low, high=high
+        )
     if not leads:
-        return finding("one_method", method=best.method, auc=best.auc, low=low, high=high)
+        return Finding("good", "one_method", method=best.method, auc=best.auc, low=low, high=high)
     lead = next((lead for lead in leads if lead.within_noise), leads[0])
-    return finding(
-        "lead_within_noise" if lead.within_noise else "clear_lead",
+    return Finding(
+        *(("note", "lead_within_noise") if lead.within_noise else ("good", "clear_lead")),
         method=lead.method,
         over=lead.over,
         difference=lead.difference,
@@ -74,7 +89,7 @@ def comparison_verdict(best: MethodResult, leads: Sequence[Lead]) -> Finding:
 
 def comparison_findings(best: MethodResult, leads: Sequence[Lead]) -> list[Finding]:
     return [
-        finding("scorecard_as_good", scorecard=best.auc - lead.difference, auc=best.auc)
+        Finding("note", "scorecard_as_good", scorecard=best.auc - lead.difference, auc=best.auc)
         for lead in leads
         if lead.over == "scorecard" and lead.within_noise
         if _beats_chance(best.auc, best.auc_interval[0])
@@ -85,8 +100,8 @@ def _challenge(challenger: Challenger, auc: float) -> list[Finding]:
     theirs, lead = challenger.performance, challenger.lead
     if lead.interval[0] > 0 or not _beats_chance(theirs.auc, theirs.auc_interval[0]):
         return []
-    code = "scorecard_as_good" if lead.within_noise else "scorecard_better"
-    return [finding(code, scorecard=theirs.auc, auc=auc)]
+    kind = ("note", "scorecard_as_good") if lead.within_noise else ("warning", "scorecard_better")
+    return [Finding(*kind, scorecard=theirs.auc, auc=auc)]
 
 
 def _beats_chance(auc: float, low: float) -> bool:

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from lendwood.requests.data import ReadOptions
 from lendwood.tables import limits
 from lendwood.tables.layout import column_names
-from lendwood.tables.table import ReadOptions, Table, quoted
+from lendwood.tables.table import Table, row_error
 from lendwood.tables.text_file import find_encoding, open_text, read_lines
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 
 # Commas count as white space. A token keeps its quotes, so that '?' and '{' stay values.
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|[^\0- ,{}%'"]+|[{}'"]""")
@@ -23,10 +24,6 @@ _JAVA_DATE_FIELDS = {
     **{"dd": "%d", "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M"},
     **{"ss": "%S", "SSS": "%f", "a": "%p", "EEE": "%a", "Z": "%z", "X": "%z", "XXX": "%z"},
 }
-
-
-class _LineError(Exception):
-    """What is wrong with the line in hand."""
 
 
 @dataclass(frozen=True)
@@ -47,28 +44,29 @@ class _Attribute:
 def read_arff(path: Path, options: ReadOptions) -> Table:
     encoding = options.encoding or find_encoding(path)
     attributes: list[_Attribute] = []
-    rows, numbers, weights = [], [], []
+    rows: list[list[str | None]] = []
+    numbers, weights = [], []
     zeros = None  # set at @data
     with open_text(path, encoding) as stream:
         for number, tokens in _token_lines(read_lines(stream, path)):
             try:
                 if "'" in tokens or '"' in tokens:
-                    raise _LineError("has a quote that is not closed")
+                    raise LendwoodError("tables.arff.open_quote")
                 if zeros is not None:
                     cells, weight = _data_row(tokens, zeros)
                     rows.append(cells)
                     numbers.append(number)
                     weights.append(weight)
-                    limits.check(path, len(rows) * len(zeros), limits.LOOSE_CELLS, "cells")
                 elif tokens[0].lower() == "@data" and attributes:
                     zeros = [attribute.zero for attribute in attributes]
                 elif tokens[0].lower() != "@relation":
                     attributes.append(_attribute(tokens, attributes))
-                    limits.check(path, len(attributes), limits.COLUMNS, "columns")
-            except _LineError as error:
-                raise LendwoodError(f"{path}, row {number} {error}.") from None
+            except LendwoodError as error:
+                raise row_error(path, number, error.message) from None
+            limits.check(path, len(attributes), limits.COLUMNS, "columns")
+            limits.check(path, len(rows) * len(attributes), limits.LOOSE_CELLS, "cells")
     if zeros is None:
-        raise LendwoodError(f"{path} has no @data line, so it is not a whole ARFF file.")
+        raise LendwoodError("tables.arff.no_data", path=path)
     schema = dict.fromkeys(column_names(attribute.name for attribute in attributes), pl.String)
     texts = Table(pl.DataFrame(rows, schema, orient="row"), str(path), "ARFF", np.array(numbers))
     return Table(
@@ -99,10 +97,10 @@ def _unquote(token: str) -> str:
 
 def _attribute(tokens: list[str], earlier: list[_Attribute]) -> _Attribute:
     if tokens[0].lower() != "@attribute" or len(tokens) < 3:
-        raise _LineError("should read @attribute NAME TYPE")
+        raise LendwoodError("tables.arff.attribute")
     name, kind = _unquote(tokens[1]), tokens[2].lower()
     if any(attribute.name == name for attribute in earlier):
-        raise _LineError(f"declares {quoted(name)} a second time")
+        raise LendwoodError("tables.arff.declared_twice", name=name)
     if kind in ("numeric", "real", "integer"):
         return _Attribute(name, "numeric")
     if kind == "string":
@@ -111,12 +109,12 @@ def _attribute(tokens: list[str], earlier: list[_Attribute]) -> _Attribute:
         pattern = _unquote(tokens[3]) if tokens[3:] else "yyyy-MM-dd'T'HH:mm:ss"
         return _Attribute(name, kind, date_format=_date_format(pattern))
     if kind != "{":
-        raise _LineError(f"has the type {quoted(kind)}; use numeric, string, date or {{a, b}}")
+        raise LendwoodError("tables.arff.type", kind=kind)
     if tokens[-1] != "}":
-        raise _LineError("has no } to end its list of values")
+        raise LendwoodError("tables.arff.open_list")
     levels = tuple(map(_unquote, tokens[3:-1]))
     if len(set(levels)) < len(levels):
-        raise _LineError("lists a value twice")
+        raise LendwoodError("tables.arff.value_twice")
     return _Attribute(name, "nominal", levels)
 
 
@@ -128,7 +126,7 @@ def _date_format(java_pattern: str) -> str:
         elif match[0] in _JAVA_DATE_FIELDS and _JAVA_DATE_FIELDS[match[0]] not in pieces:
             pieces.append(_JAVA_DATE_FIELDS[match[0]])
         else:
-            raise _LineError(f"has a date format whose {quoted(match[0])} cannot be read")
+            raise LendwoodError("tables.arff.date_format", part=match[0])
     return "".join(pieces)
 
 
@@ -138,17 +136,17 @@ def _data_row(tokens: list[str], zeros: list[str | None]) -> tuple[list[str | No
         try:
             tokens, weight = tokens[:-3], float(tokens[-2])
         except ValueError:
-            raise _LineError(f"has the weight {quoted(tokens[-2])}, which is no number") from None
+            raise LendwoodError("tables.arff.weight", weight=tokens[-2]) from None
     if tokens[0] != "{":
         if len(tokens) != len(zeros):
-            raise _LineError(f"has {len(tokens)} values for {len(zeros)} attributes")
+            raise LendwoodError("tables.arff.width", values=len(tokens), attributes=len(zeros))
         return [None if token == "?" else _unquote(token) for token in tokens], weight
     if tokens[-1] != "}" or len(tokens) % 2:
-        raise _LineError("should be a sparse row, like {0 1.5, 3 yes}")
+        raise LendwoodError("tables.arff.sparse")
     cells, previous = zeros.copy(), -1
     for index, token in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
         if not re.fullmatch("[0-9]{1,9}", index) or not previous < int(index) < len(zeros):
-            raise _LineError(f"has the index {quoted(index)}, which is out of order or range")
+            raise LendwoodError("tables.arff.index", index=index)
         previous = int(index)
         cells[previous] = None if token == "?" else _unquote(token)
     return cells, weight
@@ -157,14 +155,14 @@ def _data_row(tokens: list[str], zeros: list[str | None]) -> tuple[list[str | No
 def _typed(texts: Table, name: str, attribute: _Attribute) -> pl.Series:
     cells = texts.frame.get_column(name)
     if attribute.kind == "numeric":
-        column, problem = cells.cast(pl.Float64, strict=False), "is not a number."
+        column, problem = cells.cast(pl.Float64, strict=False), Message("tables.arff.not_a_number")
     elif attribute.kind == "nominal":
         column = cells.cast(pl.Enum(attribute.levels), strict=False)
-        problem = "is not one of the values that the header declares."
+        problem = Message("tables.arff.undeclared")
     elif attribute.kind == "date":
         moments = [_moment(cell, attribute.date_format) for cell in cells]
         column = pl.Series(cells.name, moments, pl.Datetime("ms"))
-        problem = "is not a date in the declared format."
+        problem = Message("tables.arff.not_a_date")
     else:
         return cells
     if column.null_count() > cells.null_count():

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import polars as pl
 
+from lendwood.requests.data import ReadOptions
 from lendwood.tables.delimited_file import MISFIT, ROW, DelimitedFile, read_records
 from lendwood.tables.layout import MARGIN_ROWS, count_footer_rows, find_layout, passed_over
 from lendwood.tables.numerals import find_decimal
-from lendwood.tables.table import ReadOptions, Table
+from lendwood.tables.table import Table
 from lendwood.tables.text_file import find_encoding, open_text, read_lines
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 
 _HEAD_ROWS = 300
 _FRACTION = re.compile(r"(?!(19|20)\d\d\.\d\d?$)-?(0|[1-9]\d{0,12})\.\d*[1-9]")
@@ -63,9 +64,9 @@ def read_delimited(path: Path, options: ReadOptions, *, keep_text: bool) -> Iter
 
 def _check_is_text(path: Path, start: str) -> None:
     if re.match(r"\s*<(\?xml|!doctype|html|table|meta)", start, re.I):
-        raise LendwoodError(f"{path} is a web page or XML. Open it in Excel and save it as xlsx.")
+        raise LendwoodError("tables.web_page", path=path)
     if start.startswith("%PDF") or len(re.findall("[\x01-\x08]", start)) > len(start) / 100:
-        raise LendwoodError(f"{path} is not CSV, Excel, Parquet, ARFF or JSON Lines.")
+        raise LendwoodError("tables.unknown_format", path=path)
 
 
 def _find_separator(lines: list[str]) -> str:
@@ -105,10 +106,10 @@ def _mark_last(
     yield held, True
 
 
-def _without_footer(block: pl.DataFrame) -> tuple[pl.DataFrame, tuple[str, ...]]:
+def _without_footer(block: pl.DataFrame) -> tuple[pl.DataFrame, tuple[Message, ...]]:
     tail = block.tail(MARGIN_ROWS)
     rows = tail.drop(ROW, MISFIT).cast(pl.String).fill_null("").rows()
     numbers = tail[ROW].to_list()
     footer = range(len(rows) - count_footer_rows(rows, numbers), len(rows))
-    notes = tuple(passed_over(numbers[i], rows[i], "below the data") for i in footer)
+    notes = tuple(passed_over(numbers[i], rows[i], "below") for i in footer)
     return block.head(block.height - len(footer)), notes

@@ -18,8 +18,9 @@ import polars as pl
 
 from lendwood.tables import limits
 from lendwood.tables.layout import MARGIN_ROWS, Layout
+from lendwood.tables.table import row_error
 from lendwood.tables.text_file import is_gzip, open_text, read_line, read_lines
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import Message
 
 BLOCK_CHARACTERS = 1 << 22
 # A block names its columns by position, and has two more.
@@ -129,13 +130,10 @@ class DelimitedFile:
         if block[MISFIT].null_count() < block.height:
             number, count = block.drop_nulls(MISFIT).select(ROW, MISFIT).row(0)
             needed = max(self.layout.columns) + 1
-            problem = (
-                "has a value in a column with no name. Name the column"
-                if count == needed
-                else f"has {count} cells where the header has {needed}. Look there for a missing"
-                f" or extra {self.separator!r}, or a file cut short"
-            )
-            raise LendwoodError(f"{self.path}, row {number} {problem}.")
+            problem = Message("tables.misfit", count=count, needed=needed, separator=self.separator)
+            if count == needed:
+                problem = Message("tables.unnamed_value")
+            raise row_error(self.path, number, problem)
 
 
 def read_records(
@@ -146,13 +144,10 @@ def read_records(
             done += 1
             yield row
     except csv.Error as error:
-        problem = "has a quote that is not closed, or text after a closing quote"
+        problem = Message("tables.open_quote")
         if "limit" in str(error):
-            problem = (
-                f"is over the limit of {limits.CELL_CHARACTERS:,} characters in a cell,"
-                " or has a quote that is not closed"
-            )
-        raise LendwoodError(f"{path}, row {done + 1} {problem}.") from None
+            problem = Message("tables.long_or_open", limit=limits.CELL_CHARACTERS)
+        raise row_error(path, done + 1, problem) from None
 
 
 def _has_quote_after_space(cells: pl.Series) -> bool:

@@ -9,19 +9,21 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 from python_calamine import SheetVisibleEnum as Visibility
 
+from lendwood.requests.data import ReadOptions
 from lendwood.tables import limits
 from lendwood.tables.frames import build_frame, cell_text
 from lendwood.tables.layout import MARGIN_ROWS, count_footer_rows, find_layout, passed_over
-from lendwood.tables.table import ReadOptions, Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.tables.table import Table
+from lendwood.wording.messages import LendwoodError, Message, Text
 
 Sheet = list[list[Any]]
-_SHEET_CELLS = "cells in a sheet, counted from A1 to the farthest cell in use"
 
 
 def read_excel(path: Path, options: ReadOptions) -> Table:
     sheet, grid, other_sheets = _load(path, options.sheet)
-    name = f"{path}, sheet {sheet!r}" if other_sheets else str(path)
+    name: Text = (
+        Message("tables.named_sheet", path=path, sheet=sheet) if other_sheets else str(path)
+    )
     # Only the top is read closely. Further down it matters only whether a cell is filled.
     texts = [
         [cell_text(cell) if type(cell) is not float or number < 500 else "0" for cell in row]
@@ -33,9 +35,9 @@ def read_excel(path: Path, options: ReadOptions) -> Table:
     last = numbers[-MARGIN_ROWS:]
     tail = [[cell_text(grid[number - 1][index]) for index in layout.columns] for number in last]
     footer = range(len(tail) - count_footer_rows(tail, last), len(tail))
-    notes = [*layout.notes, *(passed_over(last[i], tail[i], "below the data") for i in footer)]
+    notes = [*layout.notes, *(passed_over(last[i], tail[i], "below") for i in footer)]
     if other_sheets and options.sheet is None:
-        notes.append(f"Other sheets, which --sheet reads: {', '.join(map(repr, other_sheets))}.")
+        notes.append(Message("tables.other_sheets", sheets=other_sheets))
     numbers = numbers[: len(numbers) - len(footer)]
 
     columns = {
@@ -71,11 +73,8 @@ def _load(path: Path, wanted: str | int | None) -> tuple[str, Sheet, list[str]]:
                 grid = _cells(book, name, path)
     except (CalamineError, zipfile.BadZipFile) as error:
         if "Cell limit" in str(error):
-            limits.check(path, limits.LOOSE_CELLS + 1, limits.LOOSE_CELLS, _SHEET_CELLS)
-        raise LendwoodError(
-            f"Cannot read {path} as an Excel workbook: {error}. It may be damaged, locked with a"
-            " password, or an archive to unpack first."
-        ) from None
+            limits.check(path, limits.LOOSE_CELLS + 1, limits.LOOSE_CELLS, "sheet_cells")
+        raise LendwoodError("tables.bad_workbook", path=path, error=str(error)) from None
     return name, grid, [other for other in names if other != name]
 
 
@@ -90,9 +89,7 @@ def _named_sheet(names: list[str], wanted: str, path: Path) -> str:
     choices = {str(number): name for number, name in enumerate(names, 1)}
     choices |= {name.strip().casefold(): name for name in names}
     if wanted.strip().casefold() not in choices:
-        raise LendwoodError(
-            f"{path} has no sheet {wanted!r}. Its sheets are {', '.join(map(repr, names))}."
-        )
+        raise LendwoodError("tables.no_sheet", path=path, wanted=wanted, sheets=names)
     return choices[wanted.strip().casefold()]
 
 
@@ -111,7 +108,7 @@ def _first_table(book: CalamineWorkbook, names: list[str], path: Path) -> tuple[
 def _cells(book: CalamineWorkbook, name: str, path: Path) -> Sheet:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
-    limits.check(path, (last_row + 1) * (last_column + 1), limits.LOOSE_CELLS, _SHEET_CELLS)
+    limits.check(path, (last_row + 1) * (last_column + 1), limits.LOOSE_CELLS, "sheet_cells")
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
     return [[_plain(cell) for cell in row] for row in rows]
 

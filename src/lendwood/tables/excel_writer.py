@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from lendwood.tables import limits
+from lendwood.wording.messages import Message
 
 SHEET_ROWS = 1_048_575
 CELL_CHARACTERS = 32_767
@@ -19,7 +20,7 @@ def within_a_sheet(frames: Iterable[pl.DataFrame], path: str | Path) -> Iterator
     rows = 0
     for frame in frames:
         rows += frame.height
-        limits.check(path, rows, SHEET_ROWS, "rows in an Excel sheet. Write CSV or Parquet")
+        limits.check(path, rows, SHEET_ROWS, "excel_rows")
         yield frame
 
 
@@ -52,8 +53,9 @@ def write_workbook(names: Sequence[str], rows: Iterable[Sequence[Any]], path: Pa
 
 
 def _fitting(text: str, row: int) -> str:
-    unit = "characters in an Excel cell. Write CSV or Parquet"
-    limits.check(f"Row {row + 1}", len(text), CELL_CHARACTERS, unit)
+    limits.check(
+        Message("tables.output_row", row=row + 1), len(text), CELL_CHARACTERS, "excel_cell"
+    )
     return text
 
 

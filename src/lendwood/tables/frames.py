@@ -8,21 +8,22 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from lendwood.requests.data import ReadOptions
+from lendwood.requests.declaration import Source
 from lendwood.tables import limits
 from lendwood.tables.layout import column_names
 from lendwood.tables.numerals import find_decimal, read_two_ways
-from lendwood.tables.table import ReadOptions, Source, Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.tables.table import THE_DATA, Table
+from lendwood.wording.messages import LendwoodError
 
 Columns = Mapping[str, Sequence[Any] | pl.Series]
 
 
 def read_frame(source: Source, options: ReadOptions) -> Table:
-    name = "the data"
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
     if isinstance(source, list) and all(isinstance(record, Mapping) for record in source):
-        source = columns_of_records(source, name)
+        source = columns_of_records(source, THE_DATA)
     if isinstance(source, pl.DataFrame):
         pairs = [(column.name, column) for column in source]
     elif hasattr(source, "items") and not hasattr(source, "dtype"):
@@ -31,15 +32,13 @@ def read_frame(source: Source, options: ReadOptions) -> Table:
             named = [key for key in source.index.names if key and key not in source.columns]
             pairs = [(key, source.index.get_level_values(key)) for key in named] + pairs
     else:
-        raise LendwoodError(
-            f"Cannot read data of type {type(source).__name__}. Give a path or a data frame."
-        )
+        raise LendwoodError("tables.unknown_type", kind=type(source).__name__)
     names = column_names(key for key, _ in pairs)
     columns = {key: _cells_of(key, values) for key, (_, values) in zip(names, pairs, strict=True)}
     if len({len(cells) for cells in columns.values()}) > 1:
-        raise LendwoodError("The columns of the data are not all of one length.")
+        raise LendwoodError("tables.uneven")
     frame, decimal = build_frame(columns, options.decimal, trust_points=True)
-    return Table(frame, name, "data frame", np.arange(1, frame.height + 1), decimal)
+    return Table(frame, THE_DATA, "data frame", np.arange(1, frame.height + 1), decimal)
 
 
 def columns_of_records(records: Sequence[Mapping[str, Any]], name: object) -> Columns:
@@ -102,7 +101,7 @@ def _text_column(cells: list[str | None]) -> pl.Series:
     try:
         return pl.Series(cells, dtype=pl.String)
     except UnicodeError:
-        raise LendwoodError("The data holds text that is not valid Unicode.") from None
+        raise LendwoodError("tables.not_unicode") from None
 
 
 def _typed_column(cells: Sequence[Any]) -> pl.Series | None:
@@ -124,7 +123,7 @@ def _cells_of(name: str, values: Any) -> Sequence[Any] | pl.Series:
     if isinstance(values, pl.Series):
         return values.to_list() if values.dtype == pl.Object else values
     if isinstance(values, str | bytes | Mapping) or not hasattr(values, "__len__"):
-        raise LendwoodError(f"Column {name!r} must be a list of values, one for each row.")
+        raise LendwoodError("tables.not_a_list", name=name)
     dtype = getattr(values, "dtype", None)
     if isinstance(dtype, np.dtype) and dtype.kind in "iufb" and values.ndim == 1:
         return pl.Series(np.asarray(values), nan_to_null=True)

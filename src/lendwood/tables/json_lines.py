@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from lendwood.requests.data import ReadOptions
 from lendwood.tables.frames import build_frame, columns_of_records
 from lendwood.tables.layout import column_names
-from lendwood.tables.table import ReadOptions, Table
+from lendwood.tables.table import Table
 from lendwood.tables.text_file import find_encoding, open_text, read_lines
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 
 def read_json_lines(path: Path, options: ReadOptions) -> Table:
@@ -24,10 +25,7 @@ def read_json_lines(path: Path, options: ReadOptions) -> Table:
             except (ValueError, RecursionError):
                 records[number] = None
             if not isinstance(records[number], dict):
-                raise LendwoodError(
-                    f"{path}, row {number} is not a JSON object."
-                    ' JSON Lines has one on each line, like {"firm": "A", "R1": 1.5}.'
-                )
+                raise LendwoodError("tables.not_json", path=path, number=number)
     columns = columns_of_records(list(records.values()), path)
     # A key may hold half of a surrogate pair, which is no character.
     keys = (key.encode(errors="replace").decode() for key in columns)

@@ -8,8 +8,8 @@ from itertools import zip_longest
 
 from lendwood.tables import limits
 from lendwood.tables.numerals import NO_NUMBER_MARKS, is_numeral
-from lendwood.tables.table import quoted
-from lendwood.wording.errors import LendwoodError
+from lendwood.tables.table import row_error
+from lendwood.wording.messages import LendwoodError, Message
 
 Row = Sequence[str]  # its cells as text, "" where empty
 
@@ -34,7 +34,7 @@ class Layout:
     header: int  # the position of the header among the rows
     start: int  # the position of the first data row
     columns: dict[int, str]  # each column's position and name
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
 
 
 def find_layout(rows: Sequence[Row], name: object) -> Layout:
@@ -44,11 +44,12 @@ def find_layout(rows: Sequence[Row], name: object) -> Layout:
         if len(top) < MARGIN_ROWS and _filled(row):
             top[position] = [cell.strip() for cell in row]
     if not top:
-        raise LendwoodError(f"{name} is empty.")
+        raise LendwoodError("tables.empty", name=name)
     positions, filled_rows = list(top), list(top.values())
     at = _find_header(filled_rows, positions)
     header = filled_rows[at]
-    _check_is_header(header, f"{name}, row {positions[at] + 1}")
+    if _lacks_names(header):
+        raise row_error(name, positions[at] + 1, Message("tables.no_header"))
     last = at + _count_label_rows(filled_rows[at + 1 :])
     start = positions[last] + 1
     above = [top[positions[at] - 1]] if positions[at] - 1 in top else []
@@ -62,8 +63,8 @@ def find_layout(rows: Sequence[Row], name: object) -> Layout:
         )
     limits.check(name, len(used), limits.COLUMNS, "columns")
     names = column_names(header)
-    notes = [passed_over(p + 1, top[p], "above the header") for p in positions[:at]]
-    notes += [passed_over(p + 1, top[p], "labels or units") for p in positions[at + 1 : last + 1]]
+    notes = [passed_over(p + 1, top[p], "above") for p in positions[:at]]
+    notes += [passed_over(p + 1, top[p], "labels") for p in positions[at + 1 : last + 1]]
     return Layout(positions[at], start, {i: names[i] for i in sorted(used)}, tuple(notes))
 
 
@@ -90,8 +91,9 @@ def count_footer_rows(rows: Sequence[Row], numbers: Sequence[int]) -> int:
     return len(rows) - end
 
 
-def passed_over(number: int, row: Row, why: str) -> str:
-    return f"Passed over row {number} ({why}): {quoted(' '.join(_filled(row)))}."
+def passed_over(number: int, row: Row, why: str) -> Message:
+    place, text = Message(f"tables.why.{why}"), " ".join(_filled(row))
+    return Message("tables.passed_over", row=number, why=place, text=text)
 
 
 def _filled(row: Row) -> list[str]:
@@ -132,15 +134,14 @@ def _completed(header: Row, neighbours: Sequence[Row]) -> list[str]:
     return names
 
 
-def _check_is_header(row: Row, place: str) -> None:
+def _lacks_names(row: Row) -> bool:
     """Years and 0, 1, 2 can be names. Other numbers mean that the names are missing."""
     numerals = [cell for cell in row if is_numeral(cell)]
     counting = all(cell.isdecimal() for cell in numerals) and (
         len({int(cell) - index for index, cell in enumerate(numerals)}) == 1
         or all(re.fullmatch(r"(19|20)\d\d(\d{4})?", cell) for cell in numerals)
     )
-    if 2 * len(numerals) > len(_filled(row)) and not counting:
-        raise LendwoodError(f"{place} holds numbers where column names belong. Add a header row.")
+    return 2 * len(numerals) > len(_filled(row)) and not counting
 
 
 def _count_label_rows(rows: Sequence[Row]) -> int:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 
 FILE_BYTES = 4_000_000_000  # of a file that is read whole
 UNPACKED_BYTES = 8_000_000_000
@@ -18,12 +18,13 @@ CATEGORIES = 50_000
 
 def check(name: object, amount: int, limit: int, unit: str) -> None:
     if amount > limit:
-        raise LendwoodError(f"{name} is over the limit of {limit:,} {unit}.")
+        counted = Message(f"tables.unit.{unit}")
+        raise LendwoodError("tables.over_limit", name=name, limit=limit, unit=counted)
 
 
 def check_unpacked(name: object, unpacked: int, packed: int) -> None:
     limit = min(UNPACKED_BYTES, max(SMALL_UNPACKED_BYTES, UNPACKED_RATIO * packed))
-    check(name, unpacked, limit, "bytes unpacked, for a file of its size")
+    check(name, unpacked, limit, "unpacked")
 
 
 def first_long_cell(frame: pl.DataFrame) -> tuple[int, str] | None:

@@ -18,6 +18,11 @@ NO_NUMBER_MARKS = MISSING_MARKS | {
     *("无", "空", "缺失", "不适用", "暂无", "未知"),
 }
 
+# What tells an id from an amount. No amount is written 002415, or with 18 digits.
+CODE = r"^\s*(0[0-9]+|[0-9]{16,})\s*$"
+WHOLE = "(0|-?[1-9][0-9]{0,14})"  # so, a whole number that is no code
+SMALL_FRACTION = r"^-?[0-9]{1,4}[.,][0-9]*[1-9]$"  # and a ratio or an index, which no id is
+
 _CURRENCY = r"(?:US\$|HK\$|[¥$€£]|RMB|CNY|USD|EUR|GBP|HKD|元)"
 _EXPONENTS = {"%": -2, "‰": -3, "千": 3, "万": 4, "百万": 6, "千万": 7, "亿": 8, "万亿": 12}
 # These patterns are given both to `re` and to polars, so they keep to what the two share.

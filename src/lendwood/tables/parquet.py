@@ -8,11 +8,12 @@ from urllib.parse import unquote
 import numpy as np
 import polars as pl
 
+from lendwood.requests.data import ReadOptions
 from lendwood.tables import limits
 from lendwood.tables.layout import column_names
 from lendwood.tables.numerals import find_decimal
-from lendwood.tables.table import ReadOptions, Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.tables.table import Table
+from lendwood.wording.messages import LendwoodError
 
 CHUNK_CELLS = 2_000_000
 
@@ -33,7 +34,7 @@ def read_parquet(path: Path, options: ReadOptions, *, whole: bool) -> Iterator[T
             done += frame.height
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         cause = str(error).partition("\n")[0]
-        raise LendwoodError(f"Cannot read {path} as Parquet: {cause}") from None
+        raise LendwoodError("tables.bad_parquet", path=path, cause=cause) from None
 
 
 def _chunks(scan: pl.LazyFrame) -> Iterator[pl.DataFrame]:
@@ -59,12 +60,12 @@ def _scan_parts(path: Path) -> list[pl.LazyFrame]:
         if not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
     ]
     if not files:
-        raise LendwoodError(f"{path} is a folder with no Parquet files in it. Name a file.")
+        raise LendwoodError("tables.no_parquet", path=path)
     scans = [_scan(file, file.relative_to(path).parent.parts) for file in files]
     names = scans[0].collect_schema().names()
     for file, scan in zip(files, scans, strict=True):
         if odd := set(names) ^ set(scan.collect_schema().names()):
-            raise LendwoodError(f"Only one of {files[0]} and {file} has a column {min(odd)!r}.")
+            raise LendwoodError("tables.parts_differ", first=files[0], file=file, column=min(odd))
     return [scan.select(pl.selectors.by_name(names)) for scan in scans]
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from lendwood.requests.data import ReadOptions
+from lendwood.requests.declaration import Source
 from lendwood.tables import limits
 from lendwood.tables.arff import read_arff
 from lendwood.tables.delimited import read_delimited
@@ -15,11 +17,9 @@ from lendwood.tables.excel_reader import read_excel
 from lendwood.tables.frames import read_frame
 from lendwood.tables.json_lines import read_json_lines
 from lendwood.tables.parquet import read_parquet
-from lendwood.tables.table import ReadOptions, Source, Table
+from lendwood.tables.table import THE_DATA, Table
 from lendwood.tables.text_file import check_gzip
-from lendwood.wording.errors import LendwoodError
-
-__all__ = ["ReadOptions", "Source", "Table", "read_chunks", "read_table"]
+from lendwood.wording.messages import LendwoodError, Message
 
 _DEFAULTS = ReadOptions()
 _WHOLE_FILE_READERS = {"excel": read_excel, "arff": read_arff, "json lines": read_json_lines}
@@ -76,19 +76,19 @@ def _read(source: Source, options: ReadOptions, *, whole: bool, keep_text: bool)
         limits.check(chunk.name, chunk.frame.width, limits.COLUMNS, "columns")
         if long_cell := limits.first_long_cell(chunk.frame):
             raise chunk.cell_error(
-                *long_cell, f"is over the limit of {limits.CELL_CHARACTERS:,} characters in a cell."
+                *long_cell, Message("tables.long_cell", limit=limits.CELL_CHARACTERS)
             )
         if len(chunk):
             has_rows = True
-            yield replace(chunk, dates=options.dates)
+            yield replace(chunk, dates=options.dates, path=Path(source) if is_path else None)
     if not has_rows:
-        raise LendwoodError(f"{source if is_path else 'The data'} has no data rows.")
+        raise LendwoodError("tables.no_rows", name=source if is_path else THE_DATA)
 
 
 def _read_file(path: Path, options: ReadOptions, whole: bool, keep_text: bool) -> Iterator[Table]:
     kind = _file_kind(path)
     if options.sheet is not None and kind != "excel":
-        raise LendwoodError(f"{path} is not an Excel workbook, so --sheet does not apply.")
+        raise LendwoodError("tables.no_sheets", path=path)
     if whole or kind in _WHOLE_FILE_READERS:
         limits.check(path, path.stat().st_size, limits.FILE_BYTES, "bytes")
     if kind == "parquet":
@@ -106,15 +106,14 @@ def _file_kind(path: Path) -> str:
     if path.is_dir():
         return "parquet"
     if not path.is_file():
-        problem = "is not an ordinary file" if path.exists() else "does not exist"
-        raise LendwoodError(f"{path} {problem}.")
+        raise LendwoodError("tables.not_ordinary" if path.exists() else "tables.absent", path=path)
     try:
         with path.open("rb") as file:
             start = file.read(5)
     except OSError as error:
-        raise LendwoodError(f"Cannot read {path}: {error.strerror}.") from None
+        raise LendwoodError("tables.cannot_read", path=path, cause=error.strerror) from None
     if not start:
-        raise LendwoodError(f"{path} is empty.")
+        raise LendwoodError("tables.empty", name=path)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "excel"
     extension = path.name.lower().removesuffix(".gz").rpartition(".")[2]

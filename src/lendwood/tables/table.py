@@ -1,47 +1,14 @@
-"""What every reader takes and returns."""
+"""What every reader returns."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from pathlib import Path
 
 import polars as pl
 
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message, Text
 
-# A path, a pandas or polars frame, a dict of columns, a list of records, or a Table.
-Source = Any
-
-_DECIMAL_MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """What to assume about a file. Whatever is left as None is worked out from the file.
-
-    Parameters
-    ----------
-    sheet : str, optional
-        The name of a workbook's sheet, or its number from 1.
-    encoding : str, optional
-        The encoding of a text file, such as "gbk".
-    decimal : {"point", "comma", ".", ","}, optional
-        The decimal mark of numbers that are written as text.
-    dates : {"dmy", "mdy"}, optional
-        How to read a date such as 01/04/2024.
-    """
-
-    sheet: str | int | None = None
-    encoding: str | None = None
-    decimal: str | None = None
-    dates: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.decimal is not None:
-            if self.decimal not in _DECIMAL_MARKS:
-                raise LendwoodError(f"--decimal is point or comma, not {self.decimal!r}.")
-            object.__setattr__(self, "decimal", _DECIMAL_MARKS[self.decimal])
-        if self.dates not in (None, "dmy", "mdy"):
-            raise LendwoodError(f"--dates is dmy or mdy, not {self.dates!r}.")
+THE_DATA = Message("tables.the_data")  # the name of what is not a file
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +20,7 @@ class Table:
     """
 
     frame: pl.DataFrame
-    name: str
+    name: Text
     format: str
     row_numbers: Ints  # each row's number in the file, as a spreadsheet would show it
     decimal: str | None = None  # "." or ","; None where the file leaves it open
@@ -62,9 +29,10 @@ class Table:
     separator: str | None = None
     sheet: str | None = None
     other_sheets: tuple[str, ...] = ()
+    path: Path | None = None
     header_row: int | None = None
     weight: Floats | None = None  # ARFF's row weights
-    notes: tuple[str, ...] = ()  # what was passed over, as sentences
+    notes: tuple[Message, ...] = ()  # what was passed over
 
     def __len__(self) -> int:
         return self.frame.height
@@ -74,31 +42,35 @@ class Table:
         cells = self.frame.get_column(column).drop_nulls().head(count)
         return replace(self, frame=cells.to_frame())
 
-    def place(self, position: int, column: str | None = None) -> str:
-        """Where a row of `frame`, or one of its cells, is in the file."""
-        row = f"{self.name}, row {self.row_numbers[position]}"
-        return row if column is None else f"{row}, column {column!r}"
+    def place(self, position: int) -> Message:
+        """Where a row of `frame` is in the file."""
+        return Message("tables.row", name=self.name, row=int(self.row_numbers[position]))
 
-    def cell_error(self, position: int, column: str, problem: str) -> LendwoodError:
+    def cell_error(self, position: int, column: str, problem: Message) -> LendwoodError:
         """An error that names file, row, column and value, and goes on with `problem`."""
-        cell = self.frame.get_column(column)[int(position)]
-        value = "a blank" if cell is None else quoted(cell)
-        return LendwoodError(f"{self.place(position, column)}: {value} {problem}")
+        cell, place = self.frame.get_column(column)[int(position)], self.place(position)
+        if cell is None:
+            return LendwoodError("tables.blank_cell", place=place, column=column, problem=problem)
+        return LendwoodError("tables.cell", place=place, column=column, cell=cell, problem=problem)
 
-    def describe(self) -> str:
+    def describe(self) -> Message:
         """How the file was read, in one line."""
         facts = [
-            self.format,
-            self.sheet and f"sheet {self.sheet!r}",
+            Message("tables.frame") if self.format == "data frame" else self.format,
+            self.sheet and Message("tables.sheet", sheet=self.sheet),
             self.encoding,
-            self.separator and f"separator {self.separator!r}",
-            self.decimal == "," and "decimal comma",
-            self.header_row and f"header on row {self.header_row}",
+            self.separator and Message("tables.separator", separator=self.separator),
+            self.decimal == "," and Message("tables.decimal_comma"),
+            self.header_row and Message("tables.header_row", row=self.header_row),
         ]
-        return ", ".join(fact for fact in facts if isinstance(fact, str))
+        return Message("tables.facts", facts=[fact for fact in facts if fact])
+
+    def account(self) -> list[Message]:
+        """The lines that a run starts with."""
+        read = Message("tables.read", name=self.name, rows=len(self), facts=self.describe())
+        return [read, *self.notes]
 
 
-def quoted(cell: object) -> str:
-    """A cell in quotes, cut to a length that suits a message."""
-    text = str(cell)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
+def row_error(name: object, row: int, problem: Message) -> LendwoodError:
+    place = Message("tables.row", name=name, row=row)
+    return LendwoodError("tables.at", place=place, problem=problem)

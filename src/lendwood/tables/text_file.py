@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from lendwood.tables import limits
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
 _SAMPLE_BYTES = 1 << 15
@@ -24,7 +24,7 @@ def find_encoding(path: Path) -> str:
         sample, steps=1, chunk_size=len(sample), threshold=10, cp_isolation=_ENCODINGS
     ).best()
     if match is None:
-        raise LendwoodError(f"Cannot tell the encoding of {path}. Name it with --encoding.")
+        raise LendwoodError("tables.unknown_encoding", path=path)
     return match.encoding.replace("_", "-")
 
 
@@ -35,20 +35,18 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
         try:
             stream = io.TextIOWrapper(raw, encoding)  # type: ignore[type-var]
         except LookupError:
-            raise LendwoodError(f"There is no text encoding named {encoding!r}.") from None
+            raise LendwoodError("tables.no_such_encoding", encoding=encoding) from None
         try:
             if stream.read(1) != "\ufeff":
                 stream.seek(0)
             yield stream
         except UnicodeError:
-            raise LendwoodError(
-                f"{path} is not {encoding} text throughout. Name its encoding with --encoding."
-            ) from None
+            raise LendwoodError("tables.wrong_encoding", path=path, encoding=encoding) from None
 
 
 def read_line(stream: TextIO, path: Path) -> str:
     line = stream.readline(limits.LINE_CHARACTERS + 1)
-    limits.check(path, len(line), limits.LINE_CHARACTERS, "characters in a line")
+    limits.check(path, len(line), limits.LINE_CHARACTERS, "line")
     return line
 
 
@@ -74,7 +72,7 @@ def _open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
         try:
             yield gzip.GzipFile(fileobj=raw) if is_gzip(path) else raw
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise LendwoodError(f"{path} is a damaged gzip file: {error}.") from None
+            raise LendwoodError("tables.bad_gzip", path=path, error=str(error)) from None
 
 
 def _telling_sample(path: Path) -> bytes:

@@ -12,22 +12,18 @@ import polars as pl
 
 from lendwood.runtime.outputs import atomic_path
 from lendwood.tables.excel_writer import within_a_sheet, write_workbook
-from lendwood.tables.numerals import are_numerals, parse_plain
+from lendwood.tables.numerals import CODE, WHOLE, are_numerals, parse_plain
 from lendwood.tables.table import Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
 _SPELLING = ("CSV", "Excel")  # formats whose text columns may hold numbers
-_WHOLE = "(0|-?[1-9][0-9]{0,14})"
 
 
 def check_extension(path: str | Path) -> None:
     """Refuse, before any work, a name that does not say which format to write."""
     if Path(path).suffix.lower() not in EXTENSIONS:
-        raise LendwoodError(
-            f"Cannot tell the format of {path}."
-            " End its name in .csv, .tsv, .xlsx, .parquet or .jsonl."
-        )
+        raise LendwoodError("tables.no_extension", path=path)
 
 
 def write_table(frame: pl.DataFrame, path: str | Path, like: Table | None = None) -> None:
@@ -140,7 +136,7 @@ def _spool(
 def _are_plain_numbers(column: pl.Series, decimal: str | None) -> pl.Series:
     """Which cells lose nothing as numbers, as 002415 or a long id would."""
     fraction = rf"-?(0|[1-9][0-9]*)([{decimal}][0-9]+([eE][-+]?[0-9]+)?|[eE][-+][0-9]+)"
-    return column.str.contains(f"^({_WHOLE}|{fraction})$" if decimal else f"^{_WHOLE}$")
+    return column.str.contains(f"^({WHOLE}|{fraction})$" if decimal else f"^{WHOLE}$")
 
 
 def _spelled_type(column: pl.Series, decimal: str | None) -> pl.DataType:
@@ -160,7 +156,7 @@ def _sheet_rows(
         for column in _flat(frame):
             cells = column.to_list()
             is_text = column.name in spelled and column.dtype == pl.String
-            if is_text and not column.str.contains("^(0[0-9]+|[0-9]{16,})$").any():
+            if is_text and not column.str.contains(CODE).any():
                 for row in _are_plain_numbers(column, decimal).arg_true():
                     cells[row] = float(cells[row].replace(",", "."))
             columns.append(cells)

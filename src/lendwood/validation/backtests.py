@@ -10,8 +10,8 @@ from scipy import special
 
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.truth import Truth
-from lendwood.validation.findings import Finding, finding
 from lendwood.validation.results import Backtest, CalibrationBin, GradeRow
+from lendwood.wording.findings import Finding
 
 SIGNIFICANCE = 0.01
 CALIBRATION_BINS = 10
@@ -99,16 +99,18 @@ def backtest_findings(
     found, some_grade_is_off = [], False
     if jeffreys_p(rows.sum(), defaults.sum(), truth.mean(expected)) < SIGNIFICANCE:
         rates = {"expected": truth.mean(expected), "actual": truth.risky_rate}
-        found.append(finding("pd_too_low", p=result.jeffreys_p, **rates))
+        found.append(Finding("alarm", "pd_too_low", p=result.jeffreys_p, **rates))
     for place in np.flatnonzero(rows):
         row = result.grades[place]
         p = jeffreys_p(rows[place], defaults[place], forecast[place] / rows[place])
         some_grade_is_off |= bool(min(p, 1 - p) < level)
         if p < level and defaults[place] > 1:
             figures = {"expected": row.expected_rate, "actual": row.risky_rate}
-            found.append(finding("grade_too_low", grade=row.grade, p=row.jeffreys_p, **figures))
+            found.append(
+                Finding("warning", "grade_too_low", grade=row.grade, p=row.jeffreys_p, **figures)
+            )
     if some_grade_is_off and result.hosmer_lemeshow_p < SIGNIFICANCE:
-        found.append(finding("miscalibrated", p=result.hosmer_lemeshow_p))
+        found.append(Finding("warning", "miscalibrated", p=result.hosmer_lemeshow_p))
     return found
 
 

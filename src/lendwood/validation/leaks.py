@@ -8,6 +8,7 @@ from lendwood.runtime.arrays import Bools, Floats
 from lendwood.schema.predictor import Predictor
 from lendwood.schema.truth import Truth
 from lendwood.validation.discrimination import auc
+from lendwood.wording.messages import Message
 
 LEAK_AUC = 0.98
 _FEWEST_ROWS = 5  # of each outcome; fewer can be separated by luck
@@ -20,11 +21,9 @@ class Leak:
     column: str
     auc: float  # of the column alone
 
-    def __str__(self) -> str:
-        return (
-            f"Likely leak: {self.column!r} alone separates the outcomes (AUC {self.auc:.3f})."
-            " If it is known only after the outcome, leave it out with --ignore."
-        )
+    @property
+    def message(self) -> Message:
+        return Message("studies.leak", column=self.column, auc=self.auc)
 
 
 def find_leaks(values: Floats, risky: Bools, predictors: tuple[Predictor, ...]) -> list[Leak]:

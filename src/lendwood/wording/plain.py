@@ -7,9 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from lendwood.wording.messages import Message
+
 
 def plain(value: Any) -> Any:
-    """Dataclasses become objects, arrays lists, and a number that is not finite becomes null."""
+    """Dataclasses become objects, messages text, and a number that is not finite null."""
+    if isinstance(value, Message):
+        return str(value)
     if is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Mapping):
@@ -21,3 +25,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value
+
+
+def some_fields(source: object, names: str) -> dict[str, Any]:
+    return {name: plain(getattr(source, name)) for name in names.split()}

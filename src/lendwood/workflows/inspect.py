@@ -1,157 +1,22 @@
 """Show how a file is read, without fitting anything."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
-
-import numpy as np
-
-from lendwood.schema.dataset import firm_codes, labelled_part, read_predictor
-from lendwood.schema.kinds import Column
-from lendwood.schema.labels import Outcomes, guess_outcomes, learn_outcomes
-from lendwood.schema.periods import read_periods
-from lendwood.schema.roles import Roles, assign_roles, find_target
-from lendwood.schema.schema import as_matrix
-from lendwood.schema.texts import is_missing, read_distinct
-from lendwood.tables.read import ReadOptions, Source, Table, read_table
-from lendwood.validation.leaks import Leak, find_leaks
-from lendwood.wording.errors import LendwoodError
+from lendwood.requests.commands import InspectRequest
+from lendwood.requests.functions import takes
+from lendwood.studies.inspection import Inspection, inspect_table
+from lendwood.tables.read import read_table
 
 
-@dataclass(frozen=True)
-class ColumnFacts:
-    name: str
-    role: str  # target, firm, period, weight, predictor, left out or unreadable
-    kind: str | None  # of a predictor: numeric, ordered or categorical
-    missing_share: float
-    detail: str
-
-
-@dataclass(frozen=True)
-class Inspection:
-    """How a file was read. `problems` are the errors that training on it would meet."""
-
-    name: str
-    rows: int
-    reading: str  # the next six fields, as one line
-    format: str
-    sheet: str | None
-    encoding: str | None
-    separator: str | None
-    decimal: str | None
-    header_row: int | None
-    notes: tuple[str, ...]
-    columns: tuple[ColumnFacts, ...]
-    leaks: tuple[Leak, ...]
-    problems: tuple[str, ...]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-
-def inspect(
-    data: Source,
-    *,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    dates: str | None = None,
-    **roles: Any,
-) -> Inspection:
+@takes(InspectRequest)
+def inspect(request: InspectRequest) -> Inspection:
     """Show how a file is read: its layout, each column's role and kind, and likely leaks.
 
-    Parameters
-    ----------
-    data : path or data frame
-    sheet, encoding, decimal, dates : optional
-        See `ReadOptions`.
-    **roles
-        `target`, `risky`, `firm` and the rest of `Roles`. Without `risky`, the last column is the
-        target only if it has two values, so that a file of applicants can be inspected too.
+    Without `risky`, the last column is the target only if it has two values, so that a file of
+    applicants can be inspected too.
 
     Returns
     -------
     Inspection
     """
-    table = read_table(data, ReadOptions(sheet, encoding, decimal, dates))
-    given = Roles(**roles)
-    target = find_target(table, given)
-    outcomes = (
-        learn_outcomes(table, target, given.risky, given.non_risky)
-        if given.risky
-        else guess_outcomes(table, target)
-    )
-    assigned = assign_roles(table, given, target if outcomes or given.target else None)
-    labelled = table if outcomes is None else labelled_part(table, outcomes)
-    firm_count = len(labelled)
-    if assigned.firm is not None:
-        firm_count = int(firm_codes(labelled, assigned.firm).max()) + 1
-
-    facts, predictors, problems = [], [], []
-    for name in table.frame.columns:
-        try:
-            if role := assigned.role_of(name):
-                facts.append(_role_facts(table, name, role))
-            elif isinstance(column := read_predictor(labelled, assigned, firm_count, name), str):
-                facts.append(ColumnFacts(name, "left out", None, _null_share(table, name), column))
-            else:
-                predictors.append(column)
-                facts.append(_predictor_facts(column))
-        except LendwoodError as error:
-            problems.append(str(error))
-            facts.append(ColumnFacts(name, "unreadable", None, _null_share(table, name), ""))
-    return Inspection(
-        table.name,
-        len(table),
-        table.describe(),
-        table.format,
-        table.sheet,
-        table.encoding,
-        table.separator,
-        table.decimal,
-        table.header_row,
-        table.notes,
-        tuple(facts),
-        _leaks(predictors, outcomes),
-        tuple(problems),
-    )
-
-
-def _null_share(table: Table, name: str) -> float:
-    return table.frame.get_column(name).null_count() / len(table)
-
-
-def _role_facts(table: Table, name: str, role: str) -> ColumnFacts:
-    if role == "period":
-        days = read_periods(table, name)
-        known = days[~np.isnat(days)]
-        detail = f"{known.min()} to {known.max()}" if len(known) else ""
-        return ColumnFacts(name, role, None, 1 - len(known) / len(days), detail)
-    spellings, positions = read_distinct(table, name)
-    rows = dict(zip(spellings, np.bincount(positions + 1)[1:].tolist(), strict=True))
-    rows = {text: count for text, count in rows.items() if not is_missing(text)}
-    detail = f"{len(rows):,} different values"
-    if role == "target" and len(rows) <= 5:
-        detail = ", ".join(f"{text} ({count:,})" for text, count in sorted(rows.items()))
-    return ColumnFacts(name, role, None, 1 - sum(rows.values()) / len(table), detail)
-
-
-def _predictor_facts(column: Column) -> ColumnFacts:
-    predictor, is_blank = column.predictor, np.isnan(column.values)
-    known = column.values[~is_blank]
-    if predictor.kind == "numeric":
-        detail = f"{known.min():.6g} to {known.max():.6g}" if len(known) else ""
-    else:
-        seen = [predictor.levels[int(code)] for code in np.unique(known)]
-        detail = ", ".join(level[:20] for level in seen[:4])
-        detail += f" and {len(seen) - 4} more" if len(seen) > 4 else ""
-    if column.marked:
-        detail += f"; {column.marked:,} infinite or marked missing"
-    return ColumnFacts(predictor.name, "predictor", predictor.kind, float(is_blank.mean()), detail)
-
-
-def _leaks(columns: list[Column], outcomes: Outcomes | None) -> tuple[Leak, ...]:
-    if outcomes is None or not columns:
-        return ()
-    values = as_matrix([column.values for column in columns])
-    predictors = tuple(column.predictor for column in columns)
-    return tuple(find_leaks(values, outcomes.risky[outcomes.known], predictors))
+    table = read_table(request.data, request)
+    request.tell(*table.account())
+    return inspect_table(table, request)

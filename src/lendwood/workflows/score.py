@@ -1,22 +1,25 @@
 """Score a file into another, a chunk at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from lendwood.model import scored_rows
 from lendwood.model.credit_model import REFUSE, CreditModel, as_model
+from lendwood.requests.commands import ScoreRequest
+from lendwood.requests.data import Scoring
+from lendwood.requests.functions import takes
 from lendwood.runtime.cluster import on_cluster
 from lendwood.runtime.outputs import check_outputs
 from lendwood.runtime.parallel import stream, threads
-from lendwood.tables.read import ReadOptions, Source, Table, read_chunks
+from lendwood.tables.read import read_chunks
+from lendwood.tables.table import Table
 from lendwood.tables.write import check_extension, write_chunks
-from lendwood.validation.findings import check_language
+from lendwood.wording.messages import Message, words
+from lendwood.wording.words import Words
 
 
 @dataclass
@@ -33,66 +36,45 @@ class Tally:
             setattr(self, name, getattr(self, name) + count)
 
 
-def score(
-    model: CreditModel | str | Path,
-    data: Source,
-    output: str | Path,
-    *,
-    reasons: bool = True,
-    lang: str | None = None,
-    skip_bad_rows: bool = False,
-    n_jobs: int | None = None,
-    scheduler: str | None = None,
-    log: Callable[[str], object] | None = None,
-    **reading: Any,
-) -> Tally:
+@takes(ScoreRequest)
+def score(request: ScoreRequest) -> Tally:
     """Write `data` with its scores to `output`. CSV and Parquet stream in bounded memory.
-
-    Parameters
-    ----------
-    model : CreditModel or path
-    data : path or data frame
-    output : path
-        CSV, TSV, xlsx, Parquet or JSON Lines, by its extension. It appears whole or not at all.
-    reasons, lang, skip_bad_rows, **reading
-        As for `CreditModel.score`.
-    n_jobs, scheduler, log
-        As for `lendwood.train`.
 
     Returns
     -------
     Tally
     """
-    check_outputs([output], [model, data])
-    check_extension(output)
-    model = as_model(model)
-    task = partial(_score_chunk, model, reasons, check_language(lang or model.lang), skip_bad_rows)
-    tally, say = Tally(), log or (lambda line: None)
-    chunks = read_chunks(data, ReadOptions(**reading))
+    check_outputs([request.output], [request.model, request.data])
+    check_extension(request.output)
+    model, tally = as_model(request.model), Tally()
+    task = partial(_score_chunk, model, request.part(Scoring), words(model.lang))
+    chunks = read_chunks(request.data, request)
     first = next(chunks)
-    for line in _describe(model, first):
-        say(line)
+    request.tell(
+        model.describe(), Message("tables.reading", name=first.name, facts=first.describe())
+    )
+    for old, new in scored_rows.displaced(first.frame.columns).items():
+        request.tell(Message("model.kept_as", old=old, new=new))
 
     def tables() -> Iterator[Table]:
         for chunk in chain([first], chunks):
             yield chunk
-        for line in chunk.notes:
-            say(line)
+        request.tell(*chunk.notes)
 
     def frames() -> Iterator[pl.DataFrame]:
         for frame, counts in stream(task, tables()):
             tally.add(counts)
             yield frame
 
-    with threads(n_jobs), on_cluster(scheduler):
-        write_chunks(frames(), output, like=first)
+    with threads(request.n_jobs), on_cluster(request.scheduler):
+        write_chunks(frames(), request.output, like=first)
     return tally
 
 
 def _score_chunk(
-    model: CreditModel, reasons: bool, lang: str, skip_bad_rows: bool, chunk: Table
+    model: CreditModel, scoring: Scoring, t: Words, chunk: Table
 ) -> tuple[pl.DataFrame, Tally]:
-    results = model.results(chunk, reasons, lang, skip_bad_rows)
+    results = model.results(chunk, scoring, t)
     tally = Tally(
         rows=len(results),
         refused=int((results["decision"] == REFUSE).sum()),
@@ -100,12 +82,3 @@ def _score_chunk(
         skipped=results["pd"].null_count(),
     )
     return scored_rows.beside(chunk.frame, results), tally
-
-
-def _describe(model: CreditModel, first: Table) -> list[str]:
-    renamed = scored_rows.displaced(first.frame.columns)
-    return [
-        model.describe(),
-        f"Reading {first.name} ({first.describe()}).",
-        *(f"The input's column {old!r} is kept as {new!r}." for old, new in renamed.items()),
-    ]

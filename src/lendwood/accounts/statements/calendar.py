@@ -1,12 +1,11 @@
 """What stretch of time an income statement covers."""
 
-from dataclasses import dataclass
-
 import polars as pl
 
+from lendwood.requests.supply_chain import Calendar
 from lendwood.schema.names import find_column
 from lendwood.tables.table import Table
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 _CHINESE_EXPORT = ("ts_code", "B001101000", "营业收入")  # always year-to-date from January
 
@@ -17,40 +16,21 @@ def month_number(period: pl.Expr) -> pl.Expr:
     return shifted.dt.year().cast(pl.Int64) * 12 + shifted.dt.month()
 
 
-@dataclass(frozen=True)
-class Calendar:
-    flows: str | None = None  # None: year-to-date, unless the statements look otherwise
-    year_end: int = 12
-
-    def __post_init__(self) -> None:
-        if self.flows not in (None, "year-to-date", "quarterly", "yearly"):
-            raise LendwoodError(
-                f"--flows is year-to-date, quarterly or yearly, not {self.flows!r}."
-            )
-        if not 1 <= self.year_end <= 12:
-            raise LendwoodError(f"--year-end is a month from 1 to 12, not {self.year_end}.")
-
-    def check(self, rows: pl.DataFrame, table: Table) -> None:
-        """Refuse to take as year-to-date the rows (firm, month, revenue) that do not look it."""
-        if self.flows is not None or find_column(table, _CHINESE_EXPORT):
-            return
-        rows = (
-            rows.filter(~pl.col("opening"), pl.col("revenue").is_not_null())
-            .select(
-                "firm", "month", "revenue", passed=(pl.col("month") - self.year_end - 1) % 12 + 1
-            )
-            .sort("firm", "month")
+def check_flows(calendar: Calendar, rows: pl.DataFrame, table: Table) -> None:
+    """Refuse to take as year-to-date the rows (firm, month, revenue) that do not look it."""
+    if calendar.flows is not None or find_column(table, _CHINESE_EXPORT):
+        return
+    rows = (
+        rows.filter(~pl.col("opening"), pl.col("revenue").is_not_null())
+        .select(
+            "firm", "month", "revenue", passed=(pl.col("month") - calendar.year_end - 1) % 12 + 1
         )
-        if _look_quarterly(rows):
-            raise LendwoodError(
-                f"Revenue in {table.name} does not build up over the year. Give --flows quarterly "
-                "if each row covers one quarter, yearly if twelve months, or else year-to-date."
-            )
-        if firms := _reporting_mid_year(rows):
-            raise LendwoodError(
-                f"In {table.name}, {firms[0]!r} reports once a year, but not at the year end. Give "
-                "--flows yearly if each row covers twelve months, or else --flows year-to-date."
-            )
+        .sort("firm", "month")
+    )
+    if _look_quarterly(rows):
+        raise LendwoodError("accounts.not_cumulative", name=table.name)
+    if firms := _reporting_mid_year(rows):
+        raise LendwoodError("accounts.mid_year", name=table.name, firm=firms[0])
 
 
 def _look_quarterly(rows: pl.DataFrame) -> bool:

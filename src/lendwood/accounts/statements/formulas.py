@@ -10,9 +10,9 @@ import numpy as np
 from lendwood.accounts.flags import RowFlags
 from lendwood.accounts.statements.history import View, Window
 from lendwood.runtime.arrays import Bools, Floats
+from lendwood.wording.messages import Message
 
 DAYS_A_YEAR = 360
-_ANNUALISED = "annualised, as last year's figures are missing"
 
 
 class Working:
@@ -22,51 +22,48 @@ class Working:
         self.view, self.code, self.flags = view, code, flags
         self.doubts: list[tuple[str, Bools]] = []  # worth a flag only where a value results
 
-    def flag(self, cause: str, where: Bools) -> None:
-        self.flags.add(self.code, cause, where & self.view.present)
+    def flag(self, cause: str, where: Bools, item: str = "") -> None:
+        named = {"item": Message(f"terms.item.{item}")} if item else {}
+        self.flags.add(self.code, cause, where & self.view.present, **named)
 
     def balance(self, item: str) -> Floats:
         values = self.view.now(item)
-        self.flag(f"no {_words(item)}", np.isnan(values))
+        self.flag("no_item", np.isnan(values), item)
         return values
 
     def window(self, *items: str) -> Window:
         window = self.view.window(*items)
         for item, flow in zip(items, window.flows, strict=True):
             stated = ~np.isnan(self.balance(item))
-            self.flag("an earlier quarter of the year is missing", stated & np.isnan(flow))
-        self.doubts.append((_ANNUALISED, window.annualised))
+            self.flag("quarter_missing", stated & np.isnan(flow))
+        self.doubts.append(("annualised", window.annualised))
         if "revenue" in items:
-            self.doubts.append(("year-to-date revenue fell", self.view.fell_within_year("revenue")))
+            self.doubts.append(("revenue_fell", self.view.fell_within_year("revenue")))
         return window
 
     def average(self, name: str, opening: Floats, closing: Floats) -> Floats:
         """The mean of both ends. One negative end makes it meaningless, however large the other."""
-        self.doubts.append(("closing balance only, as the opening is missing", np.isnan(opening)))
+        self.doubts.append(("closing_only", np.isnan(opening)))
         opening = np.where(np.isnan(opening), closing, opening)
         negative = (opening < 0) | (closing < 0)
-        self.flag(f"negative {name}", negative)
+        self.flag("negative", negative, name)
         return np.where(negative, np.nan, opening / 2 + closing / 2)
 
     def over(self, numerator: Floats, name: str, denominator: Floats) -> Floats:
-        self.flag(f"zero {name}", denominator == 0)
-        self.flag(f"negative {name}", denominator < 0)
+        self.flag("zero", denominator == 0, name)
+        self.flag("negative", denominator < 0, name)
         return numerator / np.where(denominator > 0, denominator, np.nan)
 
     def over_balance(self, numerator: Floats, item: str) -> Floats:
-        return self.over(numerator, _words(item), self.balance(item))
+        return self.over(numerator, item, self.balance(item))
 
     def over_average(self, numerator: Floats, item: str, window: Window) -> Floats:
-        name, opening = _words(item), self.view.opening_balance(item, window)
-        return self.over(numerator, name, self.average(name, opening, self.balance(item)))
+        opening = self.view.opening_balance(item, window)
+        return self.over(numerator, item, self.average(item, opening, self.balance(item)))
 
     def flow_over_average(self, flow: str, item: str) -> Floats:
         window = self.window(flow)
         return self.over_average(window.flows[0], item, window)
-
-
-def _words(item: str) -> str:
-    return item.replace("_", " ")
 
 
 def _quick_ratio(terms: Working) -> Floats:
@@ -78,8 +75,8 @@ def _working_capital_turnover(terms: Working) -> Floats:
     window, items = terms.window("revenue"), ("current_assets", "current_liabilities")
     opening = np.subtract(*(terms.view.opening_balance(item, window) for item in items))
     closing = np.subtract(*(terms.balance(item) for item in items))
-    capital = terms.average("working capital", opening, closing)
-    return terms.over(window.flows[0], "working capital", capital)
+    capital = terms.average("working_capital", opening, closing)
+    return terms.over(window.flows[0], "working_capital", capital)
 
 
 def _profit_margin(terms: Working) -> Floats:
@@ -90,15 +87,15 @@ def _profit_margin(terms: Working) -> Floats:
 def _return_on_assets(terms: Working) -> Floats:
     window, interest = terms.window("total_profit"), terms.view.window("interest_expense")
     given = ~np.isnan(interest.flows[0])
-    terms.doubts.append((_ANNUALISED, given & interest.annualised))
+    terms.doubts.append(("annualised", given & interest.annualised))
     earnings = window.flows[0] + np.where(given, interest.flows[0], 0)
     return terms.over_average(earnings, "total_assets", window)
 
 
 def _asset_growth(terms: Working) -> Floats:
     earlier = terms.view.year_ago("total_assets")
-    terms.flag("no total assets a year earlier", np.isnan(earlier))
-    return terms.over(terms.balance("total_assets"), "total assets a year earlier", earlier) - 1
+    terms.flag("no_item", np.isnan(earlier), "earlier_assets")
+    return terms.over(terms.balance("total_assets"), "earlier_assets", earlier) - 1
 
 
 def _receivables_turnover(terms: Working) -> Floats:
@@ -137,7 +134,7 @@ def work_out(formulas: Formulas, view: View, flags: RowFlags) -> dict[str, Float
         terms = Working(view, code, flags)
         with np.errstate(over="ignore", invalid="ignore"):
             values = formula(terms)
-        terms.flag("too large to compute", np.isinf(values))
+        terms.flag("too_large", np.isinf(values))
         for cause, where in terms.doubts:
             terms.flag(cause, where & np.isfinite(values))
         indicators[code] = np.where(np.isfinite(values), values, np.nan)

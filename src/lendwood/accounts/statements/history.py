@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from lendwood.accounts.statements.calendar import Calendar, month_number
+from lendwood.accounts.statements.calendar import month_number
+from lendwood.requests.supply_chain import Calendar
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.schema.periods import Days
 

@@ -5,7 +5,8 @@ import re
 import polars as pl
 
 from lendwood.accounts.sources import Sources
-from lendwood.accounts.statements.calendar import Calendar, month_number
+from lendwood.accounts.statements.calendar import check_flows, month_number
+from lendwood.requests.supply_chain import Calendar
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import (
     PLAIN_ST,
@@ -17,7 +18,7 @@ from lendwood.schema.firms import (
 )
 from lendwood.schema.headers import BALANCES, FLOWS, ITEMS, LISTED_NAMES
 from lendwood.schema.names import name_key
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 
 # CSMAR's B, and Tushare's report types but 1, which are single quarters, restated or the parent's.
 _NOT_CONSOLIDATED = r"(?i)^(b|[2-9]|1[0-2])$|母公司|parent|单季"
@@ -25,30 +26,27 @@ _STATEMENT = ("firm", "month", "opening")
 
 
 def read_statements(
-    sources: Sources, firm_id: str | None, calendar: Calendar, notes: list[str]
+    sources: Sources, firm_id: str | None, calendar: Calendar, notes: list[Message]
 ) -> pl.DataFrame:
     """The frame that `History` takes, with `name` where the names show a listed firm's status."""
     tables = [_consolidated(columns, notes) for columns in sources.statements]
     own_firms = [firm_id] * len(tables) if firm_id else _own_firms(sources)
     frames = [_rows(columns, firm) for columns, firm in zip(tables, own_firms, strict=True)]
     for columns, frame in zip(tables, frames, strict=True):
-        calendar.check(frame, columns.table)
+        check_flows(calendar, frame, columns.table)
     rows = pl.concat(frame.with_columns(source=number) for number, frame in enumerate(frames))
     rows = rows.with_columns(as_spelled_in(rows["firm"], rows["firm"]))
     for columns, frame in zip(tables[1:], frames[1:], strict=True):
         check_leading_zeros(frame["firm"], frames[0]["firm"], columns.table.name)
     merged = _merged(rows, tables)
     if merged["opening"].all():
-        raise LendwoodError(
-            "All the statements are dated 1 January, which marks opening balances. "
-            "Date each by the last day of its period, or by its year."
-        )
+        raise LendwoodError("accounts.all_opening")
     if absent := [i for i in ITEMS if i != "interest_expense" and merged[i].is_null().all()]:
-        notes.append(f"No statement has {', '.join(absent)}. --map names other headers.")
+        notes.append(Message("accounts.absent_items", absent=absent))
     return merged if _names_show_status(tables, merged["name"]) else merged.drop("name")
 
 
-def _consolidated(columns: FieldTable, notes: list[str]) -> FieldTable:
+def _consolidated(columns: FieldTable, notes: list[Message]) -> FieldTable:
     columns.require("period")
     table = columns.table
     keep = ~columns.texts("scope").str.contains(_NOT_CONSOLIDATED).fill_null(False)
@@ -56,10 +54,9 @@ def _consolidated(columns: FieldTable, notes: list[str]) -> FieldTable:
         return columns
     if not keep.any():
         raise LendwoodError(
-            f"{table.name} has no consolidated statements, by its column "
-            f"{columns.headers['scope']!r}. To use these rows, delete that column."
+            "accounts.none_consolidated", name=table.name, column=columns.headers["scope"]
         )
-    notes.append(f"Left out {(~keep).sum():,} rows of {table.name} that are not consolidated.")
+    notes.append(Message("accounts.not_consolidated", count=(~keep).sum(), name=table.name))
     return columns.only(keep)
 
 
@@ -78,14 +75,16 @@ def _rows(columns: FieldTable, own_firm: str) -> pl.DataFrame:
     firm, period, published = columns.texts("firm"), *map(columns.dates, ("period", "published"))
     names = columns.texts("name") if "name" in columns else firm.alias("name")
     if "firm" in columns:
-        columns.refuse("firm", firm.is_null(), "is not a firm. Each row needs one.")
-    columns.refuse("period", period.is_null(), "is not a period. Each row needs one.")
+        columns.refuse("firm", firm.is_null(), Message("accounts.no_firm"))
+    columns.refuse("period", period.is_null(), Message("accounts.no_period"))
     opening = period.dt.ordinal_day() == 1
     starts = (period.dt.day() == 1) & ~opening
     if 2 * starts.sum() > (~opening).sum():  # now and then, a 52-week year does end on the 1st
-        problem = "starts a month. Date a statement by the last day of its period, or write 2024Q1."
+        problem = Message("accounts.month_start")
         columns.refuse("period", starts, problem)
-    columns.refuse("published", (published < period) & ~opening, "is before the period's end.")
+    columns.refuse(
+        "published", (published < period) & ~opening, Message("accounts.published_early")
+    )
     frame = pl.DataFrame(
         [
             without_status(firm.fill_null(own_firm)),
@@ -128,16 +127,18 @@ def _merged(rows: pl.DataFrame, tables: list[FieldTable]) -> pl.DataFrame:
 def _conflict(rows: pl.DataFrame, item: str, tables: list[FieldTable]) -> LendwoodError:
     stated = rows.drop_nulls(item).sort(item, "source", "position")
     both = [stated.row(position, named=True) for position in (0, -1)]
-    places = [
-        f"{row[item]:,.15g} in {tables[row['source']].table.place(row['position'])}" for row in both
-    ]
-    advice = "Keep one."
-    if any("firm" not in tables[row["source"]] for row in both):
-        advice = "Keep one or, if these are two firms, add a firm column."
-    return LendwoodError(
-        f"Conflicting duplicates for {both[0]['firm']} on {both[0]['period']}: "
-        f"{item} is {' and '.join(places)}. {advice}"
+    first, second = (
+        Message(
+            "accounts.amount_at",
+            amount=r[item],
+            place=tables[r["source"]].table.place(r["position"]),
+        )
+        for r in both
     )
+    unnamed = any("firm" not in tables[row["source"]] for row in both)
+    advice = Message("accounts.keep_one_or_name" if unnamed else "accounts.keep_one")
+    where = {"firm": both[0]["firm"], "period": both[0]["period"], "item": item}
+    return LendwoodError("accounts.conflict", **where, first=first, second=second, advice=advice)
 
 
 def _names_show_status(tables: list[FieldTable], names: pl.Series) -> bool:

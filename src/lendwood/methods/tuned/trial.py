@@ -15,7 +15,7 @@ from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.sample import Sample
 from lendwood.trees.binned.grower import BinnedColumns
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 
 FOLDS = 4
 ENOUGH_HELD_OUT = 1_200  # rows of the rarer class; a large sample needs only some of the folds
@@ -47,7 +47,7 @@ class Trial:
 def run_trial(sample: Sample, data: BinnedColumns, seed: int) -> Trial:
     fold_of_row = assign_folds(sample.risky, sample.firms, FOLDS, seed)
     if not fold_of_row.any():
-        raise LendwoodError("The default model needs at least two firms, to try itself on one.")
+        raise LendwoodError("methods.one_firm")
     count = int(np.clip(np.ceil(FOLDS * ENOUGH_HELD_OUT / max(sample.rarer_weight, 1)), 1, FOLDS))
     folds, weights = [], []
     for fold in range(count):

@@ -5,8 +5,6 @@ const BARS = 8;
 
 const byId = (id) => document.getElementById(id);
 const words = JSON.parse(byId("words").textContent);
-const doubts = Object.keys(words).flatMap((key) => key.match(/(?<=^flag:).*/) ?? []);
-const flagPattern = new RegExp(`(.+?): (${doubts.join("|")})(?:; |$)`, "gs");
 const lang = document.documentElement.dataset.lang;
 const t = (key, values = {}) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
@@ -31,7 +29,7 @@ function say(id, text, level = "") {
 }
 
 async function call(path, options = {}) {
-  const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const headers = { "X-Lendwood-Page": "1", ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   try {
     return await fetch(path, { ...options, headers });
   } catch {
@@ -123,7 +121,7 @@ function showResult(answer, values) {
   byId("decision").textContent = t(answer.decision);
   byId("verdict").className = answer.decision === "approve" ? "good" : "alarm";
   byId("effect").textContent = effect();
-  byId("flags").replaceChildren(...flagLines(answer.flags));
+  byId("flags").replaceChildren(...flagLines(answer.doubts));
   byId("reasons").replaceChildren(...answer.reasons.map((text) => make("li", {}, text)));
   byId("no-reasons").hidden = answer.reasons.length > 0;
   byId("chart").replaceChildren(...bars(answer.contributions));
@@ -140,14 +138,14 @@ function effect() {
   return t("effect", { field: label, before, after, then: percent(beforeEdit.pd), now: percent(shown.pd) });
 }
 
-function flagLines(flags) {
+function flagLines(doubts) {
   const labels = new Map();
-  for (const [, name, doubt] of flags.matchAll(flagPattern)) {
+  for (const [name, doubt] of Object.entries(doubts)) {
     labels.set(doubt, [...(labels.get(doubt) ?? []), fields.get(name)?.label ?? name]);
   }
   return [...labels].map(([doubt, names]) => {
     const badge = make("span", { className: "badge warning" }, t("flag"));
-    return make("li", {}, badge, make("span", {}, make("b", {}, t(`flag:${doubt}`)), ` · ${names.join(", ")}`));
+    return make("li", {}, badge, make("span", {}, make("b", {}, t(`flags.${doubt}`)), ` · ${names.join(", ")}`));
   });
 }
 
@@ -175,8 +173,9 @@ async function upload() {
   const body = new FormData();
   body.append("file", file);
   say("upload-status", t("scoring", { name: file.name }), "note");
-  const path = `score/file?lang=${lang}&skip_bad_rows=${byId("skip").checked}`;
-  const response = await call(path, { method: "POST", body });
+  const query = new URLSearchParams({ lang, skip_bad_rows: byId("skip").checked });
+  for (const { name, value } of byId("reading").elements) if (value) query.set(name, value);
+  const response = await call(`score/file?${query}`, { method: "POST", body });
   byId("file").value = ""; // so that the same file can be chosen again once it is corrected
   if (!response.ok) {
     say("upload-status", t("upload_failed", await response.json()), "alarm");

@@ -12,22 +12,23 @@ from lendwood.methods.by_name import fit
 from lendwood.methods.settings import Settings
 from lendwood.model.calibration import calibrate
 from lendwood.model.policy import Policy
+from lendwood.requests.modelling import CHALLENGER
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.parallel import run
 from lendwood.schema.sample import Sample
 from lendwood.schema.truth import Truth
-from lendwood.studies.results import Challenger, Validation
+from lendwood.studies.training.results import Challenger, Validation
 from lendwood.validation import backtests, discrimination
 from lendwood.validation.cross_validation import Split, stratified_splits
 from lendwood.validation.decisions import decisions
-from lendwood.validation.findings import Finding, finding
 from lendwood.validation.results import OutOfTime, Performance
 from lendwood.validation.stability import concentration
 from lendwood.validation.timeline import Timeline
+from lendwood.wording.findings import Finding
+from lendwood.wording.messages import Message
 
 FOLDS = 5
 FEWEST_OUT_OF_TIME = 10  # rows of each class, on each side of the split
-CHALLENGER = "scorecard"
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ def assess(
     later, found = _out_of_time_split(timeline, truth, policy.horizon)
     plan = [(settings, splits) for splits in ([everything], folds, shuffled, later)]
     if settings.method != CHALLENGER:
-        simple = Settings(CHALLENGER, seed, directions=settings.directions)
+        simple = Settings(method=CHALLENGER, seed=seed, directions=settings.directions)
         plan += [(simple, [everything]), (simple, folds)]
     (ensemble,), by_fold, by_shuffled, by_later, *rival = _fit_all(sample, plan)
 
@@ -85,7 +86,7 @@ def assess(
 def _fit_all(sample: Sample, plan: Sequence[tuple[Settings, list[Split]]]) -> list[list[Any]]:
     """One run for all the fits keeps every core busy. Results are grouped as the plan is."""
     jobs = [(settings, split) for settings, splits in plan for split in splits]
-    results = iter(run(partial(_fit_one, sample), jobs, "Training and validating"))
+    results = iter(run(partial(_fit_one, sample), jobs, Message("runtime.progress.training")))
     return [[next(results) for _ in splits] for _, splits in plan]
 
 
@@ -133,7 +134,7 @@ def _rank(
 def _validation(
     unseen: _Unseen, figures: Performance, truth: Truth, timeline: Timeline | None, policy: Policy
 ) -> tuple[Validation, list[Finding]]:
-    scale, expected = policy.grades, unseen.sample_pd
+    scale, expected = policy.scale, unseen.sample_pd
     grades: Ints = scale.positions(unseen.pd)
     table = backtests.grade_rows(scale.names, scale.upper_pds, grades, unseen.pd, truth.weight)
     backtest = backtests.backtest(table, grades, expected, truth)
@@ -166,7 +167,8 @@ def _out_of_time_split(
     sides = [truth.risky[training], truth.risky[test]]
     if min(min(side.sum(), (~side).sum()) for side in sides) >= FEWEST_OUT_OF_TIME:
         return [(training, test)], []
-    too_few = finding(
+    too_few = Finding(
+        "note",
         "no_out_of_time",
         needed=FEWEST_OUT_OF_TIME,
         period=timeline.labels[-1],

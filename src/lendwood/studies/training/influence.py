@@ -10,9 +10,9 @@ from lendwood.model import glossary
 from lendwood.model.bands import Bands
 from lendwood.model.credit_model import CreditModel
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.schema.schema import Predictor
+from lendwood.schema.predictor import Predictor
 from lendwood.schema.truth import Truth
-from lendwood.studies.results import Effect, EffectPoint, Importance
+from lendwood.studies.training.results import Effect, EffectPoint, Importance
 
 EXPLAINED_ROWS = 2000
 MAIN_COLUMNS = 6

@@ -17,24 +17,23 @@ from lendwood.schema.dataset import Dataset
 from lendwood.schema.sample import Sample
 from lendwood.schema.truth import Truth
 from lendwood.studies import verdicts
-from lendwood.studies.provenance import settings_of, summarise, versions
-from lendwood.studies.results import TrainingResult
+from lendwood.studies.provenance import settings_used, summarise, versions
 from lendwood.studies.training import influence
 from lendwood.studies.training.assessment import FOLDS, Assessment, assess
+from lendwood.studies.training.results import TrainingResult
 from lendwood.validation.cross_validation import check_enough
 from lendwood.validation.discrimination import auc, delong_error
-from lendwood.validation.findings import gravest_first
-from lendwood.validation.leaks import find_leaks
 from lendwood.validation.timeline import Timeline
+from lendwood.wording.findings import gravest_first
+from lendwood.wording.messages import words
 
 
-def train_model(dataset: Dataset, settings: Settings, policy: Policy, lang: str) -> CreditModel:
-    counted = dataset.weight > 0
-    sample = dataset.sample
-    sample = sample if counted.all() else sample.take(counted)
-    truth = sample.truth
+def train_model(
+    dataset: Dataset, settings: Settings, policy: Policy, leaks: list[str]
+) -> CreditModel:
+    counted = dataset if dataset.weight.all() else dataset.take(dataset.weight > 0)
+    sample, truth, timeline = counted.sample, counted.truth, Timeline.of(counted.periods)
     check_enough(truth, FOLDS)
-    timeline = Timeline.of(None if dataset.periods is None else dataset.periods[counted])
     assessed = assess(sample, timeline, settings, policy)
     calibration = calibrate(assessed.scores, truth.risky, truth.weight)
     calibration = policy.anchored(calibration, assessed.scores, truth)
@@ -43,22 +42,19 @@ def train_model(dataset: Dataset, settings: Settings, policy: Policy, lang: str)
         schema=dataset.schema,
         ensemble=assessed.ensemble,
         calibration=calibration,
-        grades=policy.grades,
+        grades=policy.scale,
         cutoff=policy.cutoff_at(calibration.default_rate),
         horizon=int(policy.horizon),
         method=settings.method,
-        lang=lang,
-        baseline=_baseline(sample, truth, assessed, calibration, policy.grades),
+        lang=words().lang,
+        baseline=_baseline(sample, truth, assessed, calibration, policy.scale),
         validation=assessed.validation.to_json(),
         provenance={
             "lendwood": __version__,
             "values_sha256": data.values_sha256,
-            "settings": _settings_used(settings, dataset.schema.names),
+            "settings": settings_used(settings, dataset.schema.names) | {"folds": FOLDS},
         },
     )
-    leaks = [
-        leak.column for leak in find_leaks(dataset.values, dataset.risky, dataset.schema.predictors)
-    ]
     found = [
         *verdicts.data_findings(truth, leaks),
         *assessed.findings,
@@ -103,15 +99,3 @@ def _baseline(
         grade_auc=auc(grades.astype(float), truth),
         grade_auc_error=delong_error(grades.astype(float), truth),
     )
-
-
-def _settings_used(settings: Settings, names: list[str]) -> dict[str, object]:
-    """Those that bear on the method."""
-    used = {
-        key: getattr(settings, key) for key in ("method", "seed", *settings_of(settings.method))
-    }
-    if "directions" in used:
-        del used["directions"]
-        for key, sign in (("increasing", 1), ("decreasing", -1)):
-            used[key] = [names[i] for i, way in enumerate(settings.directions) if way == sign]
-    return used | {"folds": FOLDS}

@@ -1,32 +1,24 @@
 """The whole story, from statements to the portfolio, on a simulated book."""
 
 import hashlib
-import shlex
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 import lendwood
+from lendwood.requests.commands import DemoRequest
+from lendwood.requests.functions import takes
 from lendwood.runtime.outputs import atomic_path
 from lendwood.tables.write import write_table
-from lendwood.wording.errors import LendwoodError
+from lendwood.wording.messages import LendwoodError
 from lendwood.workflows.demo.simulated import simulate_book
 from lendwood.workflows.indicators import indicators
 
-FILES = {
-    "statements.csv": "simulated quarterly statements of SMEs and core enterprises",
-    "links.csv": "each SME's core enterprise, with ratings and scores",
-    "events.csv": "the dates of defaults",
-    "indicators.csv": "the paper's 18 indicators, and the label",
-    "comparison.html": "the paper's experiment",
-    "model.lendwood": "the trained model",
-    "model.html": "its validation report",
-    "applicants.csv": "new firms' indicators, and the loans that they ask for",
-    "scored.csv": "their PDs, grades, decisions and reasons",
-    "portfolio.html": "the losses of the approved loans as a book",
-}
+FILES = (
+    *("statements.csv", "links.csv", "events.csv", "indicators.csv", "comparison.html"),
+    *("model.lendwood", "model.html", "applicants.csv", "scored.csv", "portfolio.html"),
+)
 _RECORD = ".demo-checksums"  # of the files that the demo wrote, and so may replace
 
 
@@ -34,42 +26,27 @@ _RECORD = ".demo-checksums"  # of the files that the demo wrote, and so may repl
 class Step:
     """One command. Its options are named as in Python."""
 
-    title: str
     command: str
-    inputs: tuple[Path, ...]
+    inputs: dict[str, object]
     options: dict[str, object]
 
-    def arguments(self) -> list[str]:
-        words = [self.command, *map(str, self.inputs)]
-        for name, value in self.options.items():
-            words.append("-o" if name == "output" else f"--{name.replace('_', '-')}")
-            words += [] if value is True else [str(value)]
-        return words
 
-    def __str__(self) -> str:
-        return shlex.join(["lendwood", *self.arguments()])
-
-
-def _call(step: Step) -> None:
-    getattr(lendwood, step.command)(*step.inputs, **step.options)
-
-
-def demo(folder: str | Path = "lendwood-demo", run: Callable[[Step], object] = _call) -> Path:
+@takes(DemoRequest)
+def demo(request: DemoRequest) -> Path:
     """Write a simulated book, and take it from statements to a model, decisions and losses.
 
-    Parameters
-    ----------
-    folder : path
-        Where to write. Only files that an earlier demo wrote, and that are unchanged, are replaced.
-    run : callable, optional
-        Carries out each step. By default, the Python function of the same name does.
+    Only files that an earlier demo wrote, and that are unchanged, are replaced.
 
     Returns
     -------
     pathlib.Path
         The folder.
     """
-    folder = Path(folder)
+
+    def call(step: Step) -> None:
+        getattr(lendwood, step.command)(**step.inputs, **step.options, log=request.log)
+
+    folder, run = Path(request.folder), request.run or call
     _claim(folder)
     try:
         _write_inputs(folder)
@@ -85,33 +62,28 @@ def _steps(folder: Path) -> list[Step]:
     table, model = folder / "indicators.csv", folder / "model.lendwood"
     return [
         Step(
-            "From statements to the paper's indicators",
             "indicators",
-            (folder / "statements.csv",),
+            {"statements": folder / "statements.csv"},
             {"links": folder / "links.csv", "events": folder / "events.csv", "output": table},
         ),
         Step(
-            "The paper's comparison of methods",
             "compare",
-            (table,),
+            {"data": table},
             {"risky": 1, "report": folder / "comparison.html"},
         ),
         Step(
-            "A validated model, for a lender whose long-run default rate is 3%",
             "train",
-            (table,),
+            {"data": table},
             {"risky": 1, "default_rate": 0.03, "output": model, "report": folder / "model.html"},
         ),
         Step(
-            "Decisions on new applicants",
             "score",
-            (model, folder / "applicants.csv"),
+            {"model": model, "data": folder / "applicants.csv"},
             {"output": folder / "scored.csv"},
         ),
         Step(
-            "The approved loans as a portfolio",
             "portfolio",
-            (folder / "scored.csv",),
+            {"scored": folder / "scored.csv"},
             {"approved_only": True, "report": folder / "portfolio.html"},
         ),
     ]
@@ -133,15 +105,12 @@ def _write_inputs(folder: Path) -> None:
 
 def _claim(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
-        raise LendwoodError(f"{folder} is a file. Name a folder: lendwood demo FOLDER.")
+        raise LendwoodError("demo.is_a_file", folder=folder)
     record = folder / _RECORD
     written = record.read_text(errors="replace").splitlines() if record.is_file() else []
     for path in (folder / name for name in FILES):
         if path.is_symlink() or (path.exists() and _entry(path) not in written):
-            raise LendwoodError(
-                f"{path} is not as the demo left it, and would be overwritten. "
-                "Move it, or name another folder: lendwood demo FOLDER."
-            )
+            raise LendwoodError("demo.changed", path=path)
     folder.mkdir(parents=True, exist_ok=True)
 
 

@@ -1,0 +1,80 @@
+"""Each command: its request, and the options that the terminal adds to it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from lendwood.cli import usage
+from lendwood.cli.parsing import described, mistake, parameter
+from lendwood.requests import commands as requests
+from lendwood.requests.declaration import Declared, File, Options, declared, option
+from lendwood.wording.messages import words
+
+
+@dataclass(frozen=True, kw_only=True)
+class AsJson(Options):
+    json: bool = option(False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnlyTemplate(Options):
+    template: File | None = option(value="FILE.xlsx")
+
+
+@dataclass(frozen=True)
+class Command:
+    request: Any
+    extra: type[Options] = Options
+    required: tuple[str, ...] = ()  # though Python can do without
+
+    @property
+    def entries(self) -> list[Declared]:
+        return [e for e in (*declared(self.request), *declared(self.extra)) if not e.is_callable]
+
+    def parser(self) -> click.Command:
+        parameters = [parameter(entry, entry.name in self.required) for entry in self.entries]
+        return click.Command(self.request.command, params=parameters, add_help_option=False)
+
+    def show_help(self) -> None:
+        name, pairs = (
+            self.request.command,
+            list(zip(self.entries, self.parser().params, strict=True)),
+        )
+        inputs = [described(*pair) for pair in pairs if not pair[0].rule]
+        options = [described(*pair) for pair in pairs if pair[0].rule]
+        t, line = words(), " ".join(["lendwood", name, *(shown for shown, _ in inputs)])
+        about = [t(f"commands.about.{name}"), t.find(f"commands.more.{name}") or ""]
+        text = t("terms.separator.sentences").join(about)
+        usage.show_help(line, text, {"inputs": inputs, "options": options})
+
+    def run(self, arguments: list[str]) -> int:
+        """The exit status."""
+        name, parser = self.request.command, self.parser()
+        if "--help" in arguments:
+            self.show_help()
+            return 0
+        try:
+            given = parser.make_context(name, arguments).params
+        except click.UsageError as error:
+            return usage.refuse(mistake(error, parser), f"lendwood {name}")
+        from lendwood.cli import showing  # only now, which keeps help quick
+
+        return showing.run(name, {key: v for key, v in given.items() if v not in (None, ())})
+
+
+COMMANDS = {
+    command.request.command: command
+    for command in (
+        Command(requests.DemoRequest),
+        Command(requests.InspectRequest, AsJson),
+        Command(requests.IndicatorsRequest, OnlyTemplate),
+        Command(requests.CompareRequest, AsJson),
+        Command(requests.TrainRequest, AsJson, required=("output",)),
+        Command(requests.ScoreRequest),
+        Command(requests.MonitorRequest, AsJson),
+        Command(requests.PortfolioRequest, AsJson),
+        Command(requests.ServeRequest),
+        Command(requests.ExportRequest),
+    )
+}

@@ -1,0 +1,205 @@
+"""For each command, a function of the same name that calls the workflow and prints its result."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import lendwood
+from lendwood.cli.flags import flag
+from lendwood.cli.terminal import labelled, note, say, say_grids, say_json, working, wrapped
+from lendwood.report.formats import percent, whole
+from lendwood.report.grids import grid, page_words
+from lendwood.wording.messages import LendwoodError, Message, speaking, words
+
+ALARM_STATUS = 3  # 1 is an error, and 2 a mistake in the command line
+
+
+def run(command: str, given: dict[str, Any]) -> int:
+    """The exit status."""
+    return globals()[command](**given) or 0
+
+
+def demo(**given: Any) -> None:
+    from lendwood.workflows.demo.steps import FILES, Step
+
+    def show(step: Step) -> None:
+        line = ["lendwood", step.command, *map(str, step.inputs.values())]
+        for name, value in step.options.items():
+            line += [
+                "-o" if name == "output" else flag(name),
+            ]
+            line += [] if value is True else [str(value)]
+        say(f"\n== {t(f'step.{step.command}')} ==\n$ {shlex.join(line)}")
+        run(step.command, step.inputs | step.options)
+
+    t = page_words("demo")
+    say(t("writing"))
+    folder = lendwood.demo(**given, run=show)
+    files = ({"name": name, "content": t(f"file.{name.replace('.', '_')}")} for name in FILES)
+    say_grids(grid(t, t("done", folder=folder.resolve()), files, 2))
+    say("\n" + t("open", path=folder / "model.html"))
+
+
+def inspect(json: bool = False, **given: Any) -> None:
+    result, t = lendwood.inspect(**given, log=None if json else say), page_words("commands")
+    rows = (
+        {
+            "column": column.name,
+            "role": t.term("role", column.role),
+            "kind": t.term("kind", column.kind or ""),
+            "missing": percent(column.missing_share).rjust(7),
+            "details": column.detail,
+        }
+        for column in result.columns
+    )
+    if json:
+        say_json(result.to_json())
+    else:
+        say_grids(grid(t, t("columns_table"), rows, 5))
+        for leak in result.leaks:
+            say(f"\n{leak.message}")
+    if result.problems:
+        raise LendwoodError("terms.text", text="\n".join(result.problems))
+
+
+def indicators(template: str | None = None, **given: Any) -> None:
+    if template is not None:
+        if given.keys() & {"statements", "links", "events", "output"}:
+            raise LendwoodError("commands.template_alone")
+        lendwood.indicators_template(template)
+        say(Message("commands.wrote_template", path=template))
+        return
+    if "statements" in given and "output" not in given:
+        raise LendwoodError("commands.no_output")
+    result, t = lendwood.indicators(**given, log=note), page_words("commands")
+    frame = result.frame
+    causes = ({"flag": cause, "rows": whole(count)} for cause, count in result.causes.items())
+    say_grids(grid(t, t("flags_table"), causes))
+    say(t("wrote_rows", path=given["output"], rows=len(frame), firms=frame["firm"].n_unique()))
+    if "risky" in frame:
+        say(t("labels", rows=frame["risky"].count(), risky=frame["risky"].sum()))
+
+
+def compare(json: bool = False, **given: Any) -> None:
+    from lendwood.report.comparison import comparison_grids
+
+    with working():
+        result, t = lendwood.compare(**given, log=note), page_words("comparison")
+    if json:
+        say_json(result.to_json())
+    else:
+        grids, design = comparison_grids(t, result), result.settings
+        kind = "of_weka" if result.weka else "by_firm" if result.by_firm else "by_row"
+        say("\n" + t(f"folds_{kind}", folds=design["folds"]))
+        if design["repeats"] > 1:
+            say(t("repeats", count=design["repeats"]))
+        say_grids(grids["table"])
+        say(wrapped(t("measures_note")))
+        say_grids(grids["random_folds"], grids["weighted"], grids["sweep"])
+        _conclude(result)
+    _wrote(given, "predictions", "report")
+
+
+def train(json: bool = False, **given: Any) -> None:
+    from lendwood.report.training import training_grids
+
+    output = Path(given["output"])
+    given.setdefault("report", output.parent / f"{output.stem}.html")
+    with working():
+        model, t = lendwood.train(**given, log=note), page_words("training")
+    result = model.training
+    if json:
+        say_json({**result.to_json(), "model": str(output), "report": str(given["report"])})
+    else:
+        grids, chosen = training_grids(t, result, most=5), result.validation.decisions.chosen
+        say_grids(grids["ranking"], grids["challenger"], grids["backtest"])
+        caught, refused = 1 - chosen.type_ii_error, chosen.type_i_error
+        say("\n" + t("commands.cutoff", cutoff=chosen.cutoff, caught=caught, refused=refused))
+        say_grids(grids["importance"], grids["ratios"])
+        if result.method == "scorecard":
+            say_grids(grids["points"])
+            say(wrapped(grids["points"].note))
+        _conclude(result)
+        say(f"\n{model.describe()}")
+    _wrote(given, "output", "report")
+
+
+def score(**given: Any) -> None:
+    with working():
+        tally = lendwood.score(**given, log=note)
+    counts = {"approved": tally.rows - tally.refused - tally.skipped, "refused": tally.refused}
+    skipped = Message("commands.skipped", count=tally.skipped) if tally.skipped else ""
+    say(Message("commands.scored", path=given["output"], **counts, skipped=skipped))
+    say(Message("commands.flagged", count=tally.flagged, rows=tally.rows))
+
+
+def monitor(json: bool = False, **given: Any) -> int:
+    from lendwood.report.monitoring import monitoring_grids
+
+    with working():
+        result = lendwood.monitor(**given, log=note)
+    if json:
+        say_json(result.to_json())
+    else:
+        with speaking(words(lendwood.load(given["model"]).lang).lang):
+            t = page_words("monitoring")
+            grids, shares = monitoring_grids(t, result, most=10), (result.mean_pd, result.refused)
+            say(
+                "\n"
+                + t("commands.book", pd=shares[0], refused=shares[1], flagged=result.flagged_rows)
+            )
+            say_grids(
+                *map(grids.get, ("stability", "concentration", "migrations", "backtest", "ranking"))
+            )
+            _conclude(result)
+    _wrote(given, "report")
+    return ALARM_STATUS if result.verdict.level == "alarm" else 0
+
+
+def portfolio(json: bool = False, **given: Any) -> None:
+    from lendwood.report.portfolio import BookSummary
+
+    with working():
+        result = lendwood.portfolio(**given, log=note)
+    if json:
+        say_json(result.to_json())
+    else:
+        summary = BookSummary(result)
+        say(
+            summary.t(
+                "commands.labelled",
+                label=summary.t("exposure"),
+                text=summary.money(summary.exposure),
+            )
+        )
+        for sentence in (*summary.headline(), *(text for _, text in summary.findings())):
+            say(wrapped(sentence))
+        say_grids(*summary.grids(cores=12, loans=5).values())
+        say(wrapped(summary.t("caveats")))
+    _wrote(given, "output", "report")
+
+
+def serve(**given: Any) -> None:
+    from lendwood.runtime.extras import require_extra
+
+    require_extra("serve", Message("commands.serve"))
+    from lendwood.service import server
+
+    server.serve(**given, log=say)
+
+
+def export(**given: Any) -> None:
+    lendwood.export_model(**given)
+    output = Path(given["output"])
+    say(Message("commands.wrote_bytes", path=output, size=output.stat().st_size))
+
+
+def _conclude(result: Any) -> None:
+    say(f"\n{labelled('verdict', result.verdict)}")
+    for found in result.findings:
+        say(labelled(found.level, found))
+
+
+def _wrote(given: dict[str, Any], *outputs: str) -> None:
+    for name in filter(given.__contains__, outputs):
+        note(Message("commands.wrote", path=given[name]))

@@ -1,0 +1,76 @@
+"""What must hold of a model that was read from a file, whatever its version."""
+
+import math
+from itertools import pairwise
+
+from lendwood.ensemble.checks import check_ensemble
+from lendwood.model.baseline import Baseline
+from lendwood.model.calibration import Calibration
+from lendwood.model.parts import ModelParts
+from lendwood.schema.predictor import KINDS, Predictor
+from lendwood.schema.schema import Schema
+from lendwood.wording.messages import check_language
+
+
+def check_parts(parts: ModelParts) -> None:
+    check_language(parts.lang)
+    if not (
+        _is_sound_schema(parts.schema)
+        and _is_sound_calibration(parts.calibration)
+        and _is_sound_baseline(parts.baseline, parts.schema, len(parts.grades.names))
+        and 0 < parts.cutoff < 1
+    ):
+        raise ValueError
+    check_ensemble(parts.ensemble, parts.schema.category_counts)
+
+
+def _is_sound_schema(schema: Schema) -> bool:
+    texts = (schema.target, schema.firm or "", schema.period or "", *schema.names)
+    return (
+        all(isinstance(text, str) for text in texts + schema.risky_labels + schema.non_risky_labels)
+        and 0 < len(schema.names) == len(set(schema.names))
+        and schema.decimal in (None, ".", ",")
+        and all(map(_is_sound_predictor, schema.predictors))
+    )
+
+
+def _is_sound_predictor(predictor: Predictor) -> bool:
+    ranges = [pair for pair in (predictor.usual_range, predictor.far_range) if pair is not None]
+    levels = predictor.levels
+    return (
+        predictor.kind in KINDS
+        and all(isinstance(level, str) for level in levels)
+        and len(set(levels)) == len(levels)
+        and (predictor.kind == "numeric") == (not levels)
+        and isinstance(predictor.had_blanks, bool)
+        and math.isfinite(predictor.typical)
+        and (not levels or predictor.typical in range(len(levels)))
+        and all(math.isfinite(low) and math.isfinite(high) and low <= high for low, high in ranges)
+    )
+
+
+def _is_sound_calibration(line: Calibration) -> bool:
+    rates_fit = 0 <= line.floor < 1 and 0 <= line.default_rate <= 1
+    return 0 < line.slope < math.inf and math.isfinite(line.intercept) and rates_fit
+
+
+def _is_sound_baseline(baseline: Baseline, schema: Schema, grade_count: int) -> bool:
+    return (
+        baseline.firms >= 1
+        and math.isfinite(baseline.grade_auc + baseline.grade_auc_error)
+        and _add_up(baseline.grade_shares, grade_count)
+        and all(
+            _add_up(each.shares, len(each.bins))
+            and all(low < high for low, high in pairwise((-math.inf, *each.bins.marks, math.inf)))
+            for each in (*baseline.columns, baseline.unseen_pd, baseline.seen_pd)
+        )
+        and all(
+            mark in range(len(predictor.levels))
+            for predictor, column in zip(schema.predictors, baseline.columns, strict=True)
+            for mark in (column.bins.marks if predictor.levels else ())
+        )
+    )
+
+
+def _add_up(shares: tuple[float, ...], count: int) -> bool:
+    return len(shares) == count and min(shares) >= 0 and abs(sum(shares) - 1) < 1e-6

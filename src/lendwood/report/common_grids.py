@@ -1,0 +1,64 @@
+"""The tables that the training and the monitoring report share."""
+
+from collections.abc import Iterable, Mapping
+
+from lendwood.report.formats import ABSENT, number, percent
+from lendwood.report.grids import Cell, Grid, Mark, figures, grid
+from lendwood.validation.confusion import Counts
+from lendwood.validation.results import Backtest, GradeRow, Performance, PeriodRow
+from lendwood.wording.findings import Finding
+from lendwood.wording.messages import Message
+from lendwood.wording.words import Words
+
+_WORTH_WATCHING = 0.05
+
+
+def performances(
+    t: Words, caption: str, named: Mapping[str, Performance | None], note: str = ""
+) -> Grid:
+    names = "rows risky_rows auc auc_interval gini ks log_loss brier"
+    rows = ({"": name, **figures(t, p, names)} for name, p in named.items() if p)
+    return grid(t, t(caption), rows, note=note, detail=["gini"])
+
+
+def backtest(t: Words, test: Backtest, findings: Iterable[Finding]) -> Grid:
+    too_low = {found.figures["grade"] for found in findings if found.code == "grade_too_low"}
+
+    def result(row: GradeRow) -> Cell:
+        if row.jeffreys_p is None:
+            return ABSENT
+        level = "note" if row.jeffreys_p < _WORTH_WATCHING else "good"
+        level = "warning" if row.grade in too_low else level
+        return Mark(t.term("test", level), level)
+
+    names = "grade upper_pd rows share mean_pd expected_rate risky_rate risky_rows critical_count"
+    rows = (figures(t, g, f"{names} jeffreys_p") | {"result": result(g)} for g in test.grades)
+    detail = "share", "mean_pd", "critical_count"
+    return grid(t, t("backtest_table"), rows, note=t("backtest_note"), detail=detail)
+
+
+def confusion(t: Words, c: Counts) -> Grid:
+    rows = (
+        {
+            "outcome": t(outcome),
+            "approved": number(passed),
+            "turned_down": number(refused),
+            "total": number(passed + refused),
+            "error_rate": percent(error),
+        }
+        for outcome, passed, refused, error in (
+            ("non_risky", c.non_risky_passed, c.non_risky_refused, c.type_i_error),
+            ("risky", c.risky_missed, c.risky_caught, c.type_ii_error),
+        )
+    )
+    return grid(t, t("confusion"), rows)
+
+
+def periods(t: Words, lines: Iterable[PeriodRow]) -> Grid:
+    rows = (figures(t, line, "period rows mean_pd risky_rows risky_rate auc") for line in lines)
+    return grid(t, t("period_table"), rows)
+
+
+def left_out(t: Words, reasons: Mapping[str, Message]) -> Grid:
+    rows = ({"column": column, "why": t.say(reason)} for column, reason in reasons.items())
+    return grid(t, t("left_out"), rows, 2)

@@ -1,0 +1,1 @@
+"""What can be asked: each option once, and a request for each command. Quick to import."""

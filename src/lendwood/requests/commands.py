@@ -1,0 +1,179 @@
+"""One request for each command: its inputs, its own options, and the groups that it takes in."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, MISSING, dataclass
+from pathlib import Path
+from typing import Any
+
+from lendwood.requests.data import BadRows, KeyColumns, OwnHeaders, ReadOptions, Roles, Scoring
+from lendwood.requests.declaration import File, Names, Source, listed, option
+from lendwood.requests.modelling import (
+    IN_SUBSPACES,
+    METHODS,
+    PAPER_METHODS,
+    Choices,
+    Fitting,
+    OneMethod,
+)
+from lendwood.requests.running import Cluster, Cores, Request
+from lendwood.requests.supply_chain import Assumptions, Calendar, Labelling
+from lendwood.wording.messages import LendwoodError
+
+Model = Any  # a CreditModel, or the path of its file
+
+
+@dataclass(frozen=True)
+class DemoRequest(Request):
+    command = "demo"
+    folder: File = "lendwood-demo"
+    run: Callable[[Any], object] | None = None
+
+
+@dataclass(frozen=True)
+class InspectRequest(Roles, ReadOptions, Request):
+    command = "inspect"
+    data: Source
+
+
+@dataclass(frozen=True)
+class IndicatorsRequest(Labelling, Calendar, OwnHeaders, ReadOptions, Request):
+    command = "indicators"
+    statements: Source | Iterable[Source] = None
+    _: KW_ONLY
+    links: Source = option(value="FILE")
+    events: Source = option(value="FILE")
+    output: File | None = option(value="OUT")
+    firm_id: str | None = option(value="ID")
+
+
+@dataclass(frozen=True)
+class TemplateRequest(Request):
+    command = "template"
+    path: File
+
+
+@dataclass(frozen=True)
+class CompareRequest(Roles, Fitting, ReadOptions, Cluster, Request):
+    command = "compare"
+    data: Source
+    _: KW_ONLY
+    method: Names = option(among=METHODS)
+    rate: float | Iterable[float] = option(
+        (0.5, 0.6, 0.7, 0.8, 0.9), "R", above=0, most=1, methods=IN_SUBSPACES
+    )
+    folds: int = option(10, "N", least=2)
+    repeats: int = option(1, "N", least=1, most=100)
+    weka: bool = option(False)
+    predictions: File | None = option(value="FILE")
+    report: File | None = option(value="PATH")
+
+    @property
+    def methods(self) -> list[str]:
+        chosen = listed(self.method) or (PAPER_METHODS if self.weka else METHODS)
+        return [name for name in METHODS if name in chosen]
+
+    def check(self) -> None:
+        super().check()
+        if self.weka and self.firm is not None:
+            raise LendwoodError("options.weka_with_firm")
+        if self.weka and not set(self.methods) <= set(PAPER_METHODS):
+            raise LendwoodError("options.weka_methods", methods=PAPER_METHODS)
+        self.check_heeded(self.methods)
+
+
+@dataclass(frozen=True)
+class TrainRequest(Roles, Choices, OneMethod, ReadOptions, Cluster, Request):
+    command = "train"
+    data: Source
+    _: KW_ONLY
+    output: File | None = option(value="MODEL")
+    report: File | None = option(value="PATH")
+
+    def check(self) -> None:
+        super().check()
+        self.check_heeded([self.method])
+
+
+@dataclass(frozen=True)
+class LoadRequest(Request):
+    command = "load"
+    path: File
+
+
+@dataclass(frozen=True)
+class ExplainRequest(ReadOptions, Request):
+    command = "explain"
+    data: Source
+
+
+@dataclass(frozen=True)
+class ScoreFrameRequest(Scoring, ReadOptions, Request):
+    command = "score"
+    data: Source
+
+
+@dataclass(frozen=True)
+class ScoreRequest(Scoring, ReadOptions, Cluster, Request):
+    command = "score"
+    model: Model
+    data: Source
+    output: File = option(MISSING, "OUT")
+
+
+@dataclass(frozen=True)
+class MonitorRequest(KeyColumns, BadRows, ReadOptions, Request):
+    command = "monitor"
+    model: Model
+    data: Source
+    _: KW_ONLY
+    exposure: str | None = option(value="COL")
+    correlation: float = option(0.0, "RHO", least=0, below=1)
+    report: File | None = option(value="PATH")
+
+
+@dataclass(frozen=True)
+class PortfolioRequest(Assumptions, OwnHeaders, ReadOptions, Cores, Request):
+    command = "portfolio"
+    scored: Source
+    _: KW_ONLY
+    approved_only: bool = option(False)
+    output: File | None = option(value="OUT")
+    report: File | None = option(value="PATH")
+
+
+@dataclass(frozen=True)
+class ServeRequest(Request):
+    command = "serve"
+    model: Model
+    _: KW_ONLY
+    host: str = option("127.0.0.1", "ADDRESS")
+    port: int = option(8000, "N", least=0, most=65535)
+    token: str | None = option(value="TOKEN")
+    allow_host: Names = option(value="NAME")
+    max_body: int = option(20, "MB", least=1)
+
+
+@dataclass(frozen=True)
+class ExportRequest(Request):
+    command = "export"
+    model: Model
+    output: File = option(MISSING, "FILE")
+    format: str | None = option(among=("sql", "onnx"))
+    dialect: str = option("sqlite", among=("sqlite", "duckdb", "postgres", "mysql"))
+    table: str = option("applicants", "NAME")
+    keep: Names = option(value="COL")
+
+    @property
+    def is_sql(self) -> bool:
+        return self._format == "sql"
+
+    @property
+    def _format(self) -> str:
+        return self.format or Path(self.output).suffix.lower().removeprefix(".")
+
+    def check(self) -> None:
+        if self._format not in ("sql", "onnx"):
+            raise LendwoodError("options.no_format")
+        for_sql = self.dialect, self.table, self.keep
+        if not self.is_sql and for_sql != (ExportRequest.dialect, ExportRequest.table, None):
+            raise LendwoodError("options.only_sql")

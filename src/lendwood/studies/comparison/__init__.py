@@ -1,0 +1,1 @@
+"""The paper's experiment: several methods on the same folds."""

@@ -1,0 +1,1 @@
+"""A model on new firms: drift, and back-tests."""
