@@ -12,7 +12,7 @@ from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer, TargetEncoder
 
-from benchmarks.datasets import REAL_SETS, real
+from benchmarks.datasets import REAL_SETS, means, real
 from benchmarks.harness import has_shared, show, timed
 from lendwood import ScorecardClassifier, TunedRSRABClassifier
 
@@ -84,12 +84,11 @@ def measure(name):
 def report(results):
     titles = list(next(iter(results.values())))
     for place, measure_name in enumerate(["AUC", "Log loss", "Brier score", "Seconds to fit"]):
-        means = [
-            [f"{of_set[title][:, place].mean():.4f}" for title in titles]
-            for of_set in results.values()
+        rows = [
+            [name, *(of_set[title][:, place].mean() for title in titles)]
+            for name, of_set in results.items()
         ]
-        means.append([f"{mean:.4f}" for mean in np.array(means, float).mean(axis=0)])
-        rows = [[name, *line] for name, line in zip([*results, "Mean"], means, strict=True)]
+        rows = [[name, *(f"{x:.4f}" for x in line)] for name, *line in rows + means(rows)]
         show(f"{measure_name}, mean over the folds", ["Set", *titles], rows)
 
     rows, ratios = [], []

@@ -56,3 +56,13 @@ def real(name):
         firms,
         folds,
     )
+
+
+def means(rows):
+    """Of lines that start with a set's name. The Polish sets flatter our derived ratios."""
+    others = [row for row in rows if not row[0].startswith("polish")]
+    return [
+        [title, *np.mean([row[1:] for row in chosen], axis=0).tolist()]
+        for title, chosen in (("Mean", rows), ("Mean without the Polish", others))
+        if chosen
+    ]

@@ -1,8 +1,8 @@
 """The binned tree engine beside LightGBM, XGBoost and CatBoost, on like work.
 
 Each fits 200 trees of depth 6 at rate 0.1, each tree on 60% of the columns, in a process of its
-own. Our engine learns each tree from a weighted sample of the rows, so LightGBM is also shown with
-its own such sampling (GOSS).
+own. Our engine learns each tree from a weighted sample of the rows, so it is also shown without
+that, and LightGBM with its own such sampling (GOSS).
 """
 
 import json
@@ -18,14 +18,18 @@ TREES, DEPTH, RATE, COLUMNS = 200, 6, 0.1, 0.6
 EXPLAINED_ROWS = 2_000
 
 
-def lendwood():
+def lendwood(all_rows=False):
     from dataclasses import replace
 
     from lendwood.methods.binning import bin_sample
     from lendwood.methods.settings import Settings
     from lendwood.methods.subspaces import assemble
+    from lendwood.methods.tuned import styles
     from lendwood.methods.tuned.styles import Style, boosted_member
     from lendwood.schema.sample import Sample
+
+    if all_rows:
+        styles.FEWEST_ROWS = styles.MOST_ROWS = 10**15
 
     def fit(x, y):
         sample = Sample(
@@ -83,6 +87,7 @@ def catboost():
 
 ENGINES = {
     "lendwood": lendwood,
+    "lendwood, all rows": lambda: lendwood(all_rows=True),
     "LightGBM": lightgbm,
     "LightGBM, GOSS": lambda: lightgbm(data_sample_strategy="goss"),
     "XGBoost": xgboost,

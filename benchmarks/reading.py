@@ -13,6 +13,7 @@ from lendwood.requests.data import Roles
 from lendwood.schema.dataset import prepare
 from lendwood.tables.read import read_chunks, read_table
 from lendwood.tables.write import write_chunks
+from lendwood.wording.messages import words
 
 ROWS = 1_000_000
 
@@ -43,7 +44,9 @@ def stream(path, output):
     """What `score` does around the model: read, encode and write, a chunk at a time."""
     first = next(read_chunks(path))
     schema = prepare(first, Roles(risky=1)).schema
-    frames = (chunk.frame.with_columns(schema.encode(chunk).flags) for chunk in read_chunks(path))
+    frames = (
+        chunk.frame.with_columns(schema.encode(chunk).flags(words())) for chunk in read_chunks(path)
+    )
     write_chunks(frames, output, like=first)
 
 

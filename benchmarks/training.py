@@ -60,7 +60,7 @@ def main(with_quality=False):
     )
     if with_quality:
         rows = [quality(name) for name in datasets.REAL_SETS]
-        rows.append(["mean", *np.mean([row[1:] for row in rows], axis=0).tolist()])
+        rows += datasets.means(rows)
         header = ["Set", "Log loss", "CatBoost's", "Brier", "CatBoost's"]
         show("The PD on outer folds (target: no worse than CatBoost's)", header, rows)
 

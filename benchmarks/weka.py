@@ -19,10 +19,13 @@ from lendwood.methods.by_name import fit
 from lendwood.methods.settings import Settings
 from lendwood.requests.data import Roles
 from lendwood.schema.dataset import prepare
+from lendwood.runtime.parallel import threads
 from lendwood.tables.read import read_table
-rows = prepare(read_table(sys.argv[1]), Roles(risky=["1"]), as_declared=True).sample
+rows = prepare(read_table(sys.argv[1]), Roles(risky=["1"]), as_declared=True)
 seconds, model = timed(lambda: fit(rows, Settings(method="rs-rab")), repeats=3)
-print(seconds, len(model.forest))
+with threads(1):
+    alone, _ = timed(lambda: fit(rows, Settings(method="rs-rab")), repeats=3)
+print(seconds, alone, len(model.forest))
 """
 
 
@@ -52,10 +55,11 @@ def main():
         for file in files:
             timed_process([sys.executable, "-c", FIT, files[0]])  # so that compiling is not counted
             _, memory, printed = timed_process([sys.executable, "-c", FIT, file])
-            ours, trees = map(float, printed.split())
+            ours, alone, trees = map(float, printed.split())
             _, their_memory, theirs = timed_process([*java, "fit", file])
             job = f"fit rs-rab, {file.stem} ({trees:.0f} trees kept)"
             rows.append([job, ours, float(theirs), float(theirs) / ours, memory, their_memory])
+            rows.append(["    on one thread", alone, float(theirs), float(theirs) / alone, "", ""])
     show("Beside WEKA", ["Job", "Ours, s", "WEKA, s", "Ratio", "Ours, MB", "WEKA, MB"], rows)
 
 
