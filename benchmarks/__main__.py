@@ -6,6 +6,7 @@ import sys
 for name in (
     "weka",
     "accuracy",
+    "referrals",
     "engine",
     "reading",
     "training",

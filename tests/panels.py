@@ -38,3 +38,18 @@ def panel(count=150, quarters=8, seed=1, signal=2.0):
             "risky": risky[firm].astype(int),
         }
     )
+
+
+def coded(rows=3000, seed=1):
+    """Risk falls as `months` rises, but its lowest values are codes: -7 is safe, and -9 risky."""
+    generator = np.random.default_rng(seed)
+    months = generator.integers(0, 84, rows).astype(float)
+    code = generator.choice([0, -7, -9], rows, p=[0.7, 0.2, 0.1])
+    chance = np.select([code == -7, code == -9], [0.03, 0.6], 0.5 - months / 180)
+    return pl.DataFrame(
+        {
+            "months": np.where(code == 0, months, code),
+            "debt": generator.normal(size=rows).round(3),
+            "risky": (generator.random(rows) < chance).astype(int),
+        }
+    )

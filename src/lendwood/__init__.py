@@ -11,6 +11,7 @@ _HOMES = {
     "C45Classifier": "estimators.paper",
     "CreditModel": "model.credit_model",
     "LendwoodError": "wording.messages",
+    "LendwoodWarning": "wording.messages",
     "RSRABClassifier": "estimators.paper",
     "RandomSubspaceClassifier": "estimators.paper",
     "RealAdaBoostClassifier": "estimators.paper",

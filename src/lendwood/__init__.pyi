@@ -8,6 +8,7 @@ from lendwood.export.writing import export_model as export_model
 from lendwood.model.credit_model import CreditModel as CreditModel
 from lendwood.model.credit_model import load as load
 from lendwood.wording.messages import LendwoodError as LendwoodError
+from lendwood.wording.messages import LendwoodWarning as LendwoodWarning
 from lendwood.workflows.compare import compare as compare
 from lendwood.workflows.demo.steps import demo as demo
 from lendwood.workflows.indicators import indicators as indicators

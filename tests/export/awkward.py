@@ -45,4 +45,4 @@ def assert_agrees(model, rows, pd, grade):
     expected = model.score(rows, reasons=False)
     assert expected["pd"].n_unique() > 2
     np.testing.assert_allclose(pd, expected["pd"], rtol=0, atol=1e-9)
-    assert list(grade) == expected["grade"].to_list()
+    assert [name or None for name in grade] == expected["grade"].to_list()

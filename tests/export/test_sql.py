@@ -117,7 +117,7 @@ def test_table_and_grade_names_stay_names(database, simulated):
     model = replace(model, grades=GradeScale(("'); --", "良好\\"), (0.3, 1.0)))
     database.fill(data.head(50), QUOTED)
     result = database.query(to_sql(model, database.dialect, table=QUOTED))
-    assert result.columns == ["pd", "grade"]
+    assert result.columns == ["pd", "grade", "doubtful"]
     assert_agrees(model, data.head(50), result["pd"], result["grade"])
 
 

@@ -8,7 +8,7 @@ import pytest
 from lendwood.ensemble.checks import check_ensemble
 from lendwood.methods.by_name import fit
 from lendwood.methods.settings import Settings
-from lendwood.model.file.version_1 import read_ensemble, write_ensemble
+from lendwood.model.file.version_2 import read_ensemble, write_ensemble
 from lendwood.requests.modelling import METHODS
 from tests.methods.samples import mixed_sample
 

@@ -17,6 +17,7 @@ REASONS = ["reason_1", "reason_2", "reason_3", "reason_4"]
 def applicants():
     odd = {
         "R1": [None, 1e9, 1.0],
+        "noise": [None, 0.0, None],
         "debt": [0.5, float("inf"), 3.0],
         "sector": ["retail", None, "x"],
     }
@@ -109,4 +110,4 @@ def test_an_unreadable_cell_stops_or_gets_no_pd(model):
         model.score(data)
     scored = model.score(data, skip_bad_rows=True)
     assert scored["pd"].is_null().to_list() == [False, True, False]
-    assert scored.row(1)[-8:] == (*[None] * 7, "debt: unreadable")
+    assert scored.row(1)[-8:] == (None, None, "refer", *[None] * 4, "debt: unreadable")

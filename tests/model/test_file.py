@@ -9,7 +9,7 @@ from safetensors import safe_open
 
 import lendwood
 from lendwood import LendwoodError
-from lendwood.model.file import container, version_1, versions
+from lendwood.model.file import container, versions
 from lendwood.requests.modelling import METHODS, PAPER_METHODS
 from lendwood.trees.c45.nodes import TOLERANCE
 from tests.panels import firms
@@ -36,7 +36,7 @@ def test_the_layout_is_as_documented(model, saved):
         envelope = json.loads(opened.metadata()["lendwood"])
     blanked = saved.read_bytes().replace(envelope["sha256"].encode(), b"0" * 64, 1)
     assert hashlib.sha256(blanked).hexdigest() == envelope["sha256"]
-    assert (envelope["version"], envelope["sha256"][:12]) == (1, model.id)
+    assert (envelope["version"], envelope["sha256"][:12]) == (2, model.id)
 
 
 def stored_numbers(path):
@@ -67,15 +67,15 @@ def test_any_changed_or_lost_byte_is_noticed(saved):
         flipped = content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :]
         for spoiled in (flipped, content[:place]):
             saved.write_bytes(spoiled)
-            with pytest.raises(LendwoodError, match="damaged"):
+            with pytest.raises(LendwoodError, match=r"damaged|of version 3"):
                 lendwood.load(saved)
 
 
 def test_a_newer_version_is_named(model, saved, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(versions, "NEWEST", 2)
+        patch.setattr(versions, "NEWEST", 3)
         model.save(saved)
-    with pytest.raises(LendwoodError, match=r"version 2.*Install a newer Lendwood"):
+    with pytest.raises(LendwoodError, match=r"version 3.*Install a newer Lendwood"):
         lendwood.load(saved)
 
 
@@ -99,9 +99,9 @@ def test_a_newer_version_is_named(model, saved, monkeypatch):
     ],
 )
 def test_wrong_content_under_a_right_checksum_is_refused(saved, spoil):
-    _, document, arrays, _ = container.read(saved, 1)
+    _, document, arrays, _ = container.read(saved, 2)
     spoil(document)
-    saved.write_bytes(container.to_bytes(1, document, arrays)[0])
+    saved.write_bytes(container.to_bytes(2, document, arrays)[0])
     with pytest.raises(LendwoodError, match=r"model file .*m\.lendwood"):
         lendwood.load(saved)
 
@@ -121,19 +121,44 @@ def test_files_of_version_1_still_give_their_recorded_results(method):
     assert model.ensemble.features.ratios or method != "tuned-rs-rab"
     scored = model.score(recorded.select(model.schema.names))
     np.testing.assert_allclose(scored["pd"], recorded["pd"], rtol=1e-12)
-    words = ["grade", "decision", "reason_1", "flags"]
-    assert scored.select(words).equals(recorded.select(words))
+    assert scored["grade"].equals(recorded["grade"])
+    assert (scored["decision"] == "refuse").equals(recorded["decision"] == "refuse")
+    for now, then in zip(scored.to_dicts(), recorded.to_dicts(), strict=True):
+        assert (now["reason_1"] or "").split(" is ")[0] == (then["reason_1"] or "").split(" is ")[0]
+        assert set(then["flags"].split("; ")) - {""} <= set(now["flags"].split("; "))
+        assert now["flags"] or now["decision"] == then["decision"]
     assert lendwood.monitor(model, scored).columns
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_file_of_version_1_is_read_whole(method):
+def test_a_file_of_version_1_is_read_whole(method, tmp_path):
+    """Saved again, it holds all that it did. Only its far ranges narrow, and blanks all count."""
     path = DATA / f"version-1-{method}.lendwood"
-    assert container.to_bytes(1, *version_1.write(lendwood.load(path)))[0] == path.read_bytes()
+    lendwood.load(path).save(tmp_path / "m")
+    (_, old, old_arrays, _), (_, new, new_arrays, _) = (
+        container.read(p, 2) for p in (path, tmp_path / "m")
+    )
+    for then, now in zip(old["schema"]["predictors"], new["schema"]["predictors"], strict=True):
+        wide, narrow = (each.pop("far_range") or [0, 0] for each in (then, now))
+        assert wide[0] <= narrow[0] <= narrow[1] <= wide[1]
+        assert (then.pop("had_blanks") in (True, False), now.pop("special")) == (True, [])
+    assert (new["schema"].pop("dropped_labels"), new["ensemble"].pop("special")) == ([], [])
+    assert new == old
+    np.testing.assert_equal(new_arrays, old_arrays)
+
+
+@pytest.mark.parametrize("method", ["tuned-rs-rab", "scorecard"])
+def test_files_of_version_2_still_give_their_recorded_results(method):
+    recorded = pl.read_csv(DATA / "version-2-scores.csv").filter(method=method)
+    model = lendwood.load(DATA / f"version-2-{method}.lendwood")
+    assert model.ensemble.features.special
+    scored = model.score(recorded.select(model.schema.names))
+    np.testing.assert_allclose(scored["pd"], recorded["pd"], rtol=1e-12)
+    assert scored.select("grade", "decision").equals(recorded.select("grade", "decision"))
 
 
 def test_a_version_that_never_was_is_refused(saved):
-    _, document, arrays, _ = container.read(saved, 1)
+    _, document, arrays, _ = container.read(saved, 2)
     saved.write_bytes(container.to_bytes(0, document, arrays)[0])
     with pytest.raises(LendwoodError, match="damaged"):
         lendwood.load(saved)

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -41,9 +42,10 @@ def test_score_stopped_while_it_writes(tmp_path, signal_number):
     (tmp_path / "scored.csv").write_bytes(EARLIER)
 
     def has_begun_to_write():
-        return any(draft.stat().st_size for draft in tmp_path.glob(".lendwood-*.csv"))
+        with suppress(FileNotFoundError):  # the trial draft, which tests the folder
+            return any(draft.stat().st_size for draft in tmp_path.glob(".lendwood-*.csv"))
 
-    arguments = "score", "model", "book.parquet", "-o", "scored.csv"
+    arguments = "score", "model", "book.parquet", "-o", "scored.csv", "--overwrite"
     stop_midway(tmp_path, arguments, has_begun_to_write, signal_number)
     assert (tmp_path / "scored.csv").read_bytes() == EARLIER
     assert signal_number == signal.SIGKILL or not list(tmp_path.glob(".lendwood-*"))
@@ -54,6 +56,6 @@ def test_train_stopped_while_it_fits(tmp_path):
     outputs = tmp_path / "model.lendwood", tmp_path / "model.html"
     for output in outputs:
         output.write_bytes(EARLIER)
-    arguments = "train", "book.parquet", "--risky", "1", "-o", "model.lendwood"
+    arguments = "train", "book.parquet", "--risky", "1", "-o", "model.lendwood", "--overwrite"
     stop_midway(tmp_path, arguments, lambda: (tmp_path / "log").stat().st_size, signal.SIGINT)
     assert [output.read_bytes() for output in outputs] == [EARLIER, EARLIER]

@@ -54,7 +54,7 @@ def test_the_user_names_the_risky_value_in_any_spelling(labels, risky):
         ("abc", {"risky": "a"}, r"'c' \(40 rows\). Name each value with risky= or non_risky="),
         ("abc", {"risky": ["a", "b"]}, "Name each value"),
         ("ab", {"risky": "a", "non_risky": "c"}, "Name each value"),
-        ("ab", {"risky": "a", "non_risky": "A"}, "both risky= and non_risky="),
+        ("ab", {"risky": "a", "non_risky": "A"}, "more than one of risky=, non_risky="),
         ("a", {"risky": "a"}, "Every row is risky"),
         ([None], {}, "target 'status' is empty"),
         ("ab", {"target": "statsu"}, "no column 'statsu' for target=. Did you mean 'status'"),

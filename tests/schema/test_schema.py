@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from lendwood import LendwoodError
 from lendwood.requests.data import Roles
 from lendwood.schema.dataset import prepare
-from lendwood.schema.schema import flag_text
 from lendwood.tables.read import read_table
 from lendwood.tables.write import write_table
 from lendwood.wording.messages import words
@@ -33,7 +32,7 @@ def encode(**changes):
     ("column", "cell", "flags"),
     [
         ("Quick ratio", None, "Quick ratio: missing"),
-        ("roe", None, ""),
+        ("roe", None, "roe: missing"),
         ("roe", "#DIV/0!", "roe: missing"),
         ("roe", float("-inf"), "roe: infinite"),
         ("sector", "mining", "sector: unseen category"),
@@ -74,16 +73,29 @@ def test_an_unreadable_cell_stops_the_run_or_marks_its_row():
     with pytest.raises(LendwoodError, match=r"row 2, column 'roe': '0\.2x' .*skip_bad_rows=True"):
         SCHEMA.encode(table)
     encoded = SCHEMA.encode(table, skip_bad_rows=True)
-    assert (list(encoded.bad), encoded.flags(words()).to_list()) == (
+    assert (list(encoded.unscored), encoded.flags(words()).to_list()) == (
         [False, True],
         ["", "roe: unreadable"],
     )
 
 
-@pytest.mark.parametrize(("trained_on", "meant"), [("0.5", 1234), ("0,5", 1.234)])
-def test_the_training_format_settles_an_open_one(trained_on, meant):
-    schema = prepare(read_table({"x": [trained_on, "2"], "y": [0, 1]}), Roles(risky=1)).schema
-    assert schema.encode(read_table({"x": ["1,234"]})).values.item() == meant
+@pytest.mark.parametrize("separator", [";", "\t"])
+@pytest.mark.parametrize("trained_on", ["0.5", "0,5", "5"])
+def test_other_rows_never_change_what_a_number_is(tmp_path, trained_on, separator):
+    training = {"x": [trained_on, "2"], "z": ["1", "2"], "y": [0, 1]}
+    schema, readings = prepare(read_table(training), Roles(risky=1)).schema, set()
+
+    def first_value(*lines):
+        (tmp_path / "new.csv").write_text("\n".join(["x;z", *lines]).replace(";", separator))
+        return schema.encode(read_table(tmp_path / "new.csv", keep_text=True)).values[0, 0]
+
+    for neighbour in ("7;1", "0,3;1", "0.3;1"):
+        try:
+            readings.add(first_value("20.000;1", neighbour))
+        except LendwoodError as error:
+            assert "decimal=" in str(error)
+    assert len(readings) == 1
+    assert (first_value("20.000;0,3"), first_value("20.000;0.3")) == (20_000, 20)
 
 
 cells = st.one_of(
@@ -98,13 +110,13 @@ cells = st.one_of(
 @given(st.fixed_dictionaries({name: st.just(cell) | cells for name, cell in USUAL.items()}))
 def test_one_record_is_encoded_as_it_is_in_a_batch(record):
     batch = SCHEMA.encode(read_table([record, record]), skip_bad_rows=True)
-    if batch.bad[0]:
+    if batch.unscored[0] and not batch.without_figures[0]:
         with pytest.raises(LendwoodError, match="is not a number"):
             SCHEMA.encode_record(record)
         return
     alone = SCHEMA.encode_record(record)
     np.testing.assert_array_equal(alone.values[0], batch.values[0])
-    assert flag_text(words(), alone.doubts.items()) == batch.flags(words())[0]
+    assert alone.flags(words()).item() == batch.flags(words())[0]
 
 
 @pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet", "jsonl"])

@@ -43,7 +43,7 @@ def test_health_and_description_come_from_the_model(service):
     assert list(applicant["properties"]) == applicant["required"] == service.model.schema.names
 
 
-@pytest.mark.parametrize("value", ["12 or so", [1], {"a": 1}, "1,234", 10**400])
+@pytest.mark.parametrize("value", ["12 or so", [1], {"a": 1}, "1_234", 10**400])
 def test_a_bad_value_names_its_field(service, applicants, value):
     good = applicants.row(0, named=True)
     answer = service.client.post("/score", json=good | {MARKUP: value})

@@ -4,13 +4,14 @@ from playwright.sync_api import expect
 
 from lendwood.tables.write import write_table
 from tests.applicants import MARKUP, QUOTED
+from tests.workbooks import write_book
 
 
 def fill(page, applicant):
     for name, value in applicant.items():
         field = page.locator("#fields [data-column]").nth(list(applicant).index(name))
         if field.evaluate("field => field.tagName") == "SELECT":
-            field.select_option(str(value))
+            field.select_option("" if value is None else str(value))
         else:
             field.fill("" if value is None else repr(value))
 
@@ -18,8 +19,12 @@ def fill(page, applicant):
 @pytest.mark.parametrize(
     ("lang", "decisions", "moves"),
     [
-        ("en", {"approve": "Approve", "refuse": "Refuse"}, "from {:.2%} to {:.2%}"),
-        ("zh", {"approve": "批准", "refuse": "拒绝"}, "由 {:.2%} 变为 {:.2%}"),
+        (
+            "en",
+            {"approve": "Approve", "refer": "Refer", "refuse": "Refuse"},
+            "from {:.2%} to {:.2%}",
+        ),
+        ("zh", {"approve": "批准", "refer": "转人工", "refuse": "拒绝"}, "由 {:.2%} 变为 {:.2%}"),
     ],
 )
 def test_an_officer_scores_a_firm_and_changes_a_value(
@@ -46,7 +51,7 @@ def test_a_typo_takes_the_result_away_and_marks_the_field(service, visit):
     page = visit(service.address, expected_error="422")
     page.get_by_role("button", name="Fill blanks").click()
     expect(page.locator("#result")).to_be_visible()
-    page.get_by_label("x0").fill("1,5")
+    page.get_by_label("x0").fill("1.5x")
     expect(page.locator("#message")).to_contain_text("such as 0.125 or 12.5%, for: x0")
     expect(page.locator("#result")).to_be_hidden()
     expect(page.get_by_label("x0")).to_have_attribute("aria-invalid", "true")
@@ -67,3 +72,27 @@ def test_a_spreadsheet_is_scored_behind_a_token(guarded, visit, applicants, tmp_
     assert download.value.suggested_filename == "客户-scored.csv"
     scored = pl.read_csv(download.value.path())
     assert scored["pd"].to_list() == guarded.model.score(applicants)["pd"].to_list()
+
+
+def test_a_referral_names_its_field(service, visit, applicants):
+    tries = (row | {name: None} for row in applicants.to_dicts() for name in applicants.columns)
+    applicant = next(row for row in tries if service.model.score_one(row).decision == "refer")
+    page = visit(service.address)
+    fill(page, applicant)
+    expect(page.locator("#decision")).to_have_text("Refer")
+    expect(page.locator("#hangs-on")).to_contain_text(
+        service.model.score_one(applicant).decisive[0]
+    )
+
+
+def test_an_upload_accounts_for_every_row_and_sheet(service, visit, applicants, tmp_path):
+    rows = [applicants.columns, *applicants.rows()]
+    write_book(tmp_path / "two.xlsx", north=[*rows, ["Source: us"]], south=rows[:5])
+    page = visit(service.address)
+    page.locator("#file").set_input_files(tmp_path / "two.xlsx")
+    for text in ("30 rows: ", "Passed over row 32", "not read: 'south'"):
+        expect(page.locator("#upload-status")).to_contain_text(text)
+    page.get_by_text("If the file is misread").click()
+    page.locator("[name=sheet]").fill("all")
+    page.locator("#file").set_input_files(tmp_path / "two.xlsx")
+    expect(page.locator("#upload-status")).to_contain_text("34 rows: ")

@@ -40,6 +40,10 @@ SAVED_AGAIN = {
     "bom": CLEAN.encode("utf-8-sig"),
     "gzip": gzip.compress(CLEAN.encode("gbk")),
     "semicolons": CLEAN.replace(",", ";"),
+    "spaces": CLEAN.replace(",", " "),
+    "aligned": "".join("".join(f"{c:>12}" for c in r) + " \n" for r in [NAMES, *ROWS]),
+    "section line": CLEAN.replace("违约\n", "违约\n\n\nLoans outside the policy\n"),
+    "joined end to end": CLEAN.replace("违约\n", "违约\n\ufeff" + HEADER),
     "bars": CLEAN.replace(",", "|"),
     "old mac": CLEAN.replace("\n", "\r"),
     "doubled returns": CLEAN.replace("\n", "\r\r\n"),
@@ -75,9 +79,10 @@ def test_a_file_saved_another_way_reads_as_the_clean_one(read, way):
 def test_what_was_passed_over_is_named_and_rows_keep_their_numbers(read):
     table = read("Title\n\n" + CLEAN.replace("违约\n", "违约\n\n") + "Source: us\n")
     assert (table.header_row, list(table.row_numbers)) == (3, [4, 5, 7])
-    assert tuple(map(str, table.notes)) == (
+    assert tuple(map(str, table.omitted.notes)) == (
         "Passed over row 1 (above the header): 'Title'.",
         "Passed over row 8 (below the data): 'Source: us'.",
+        "Passed over 1 empty row.",
     )
 
 
@@ -97,9 +102,21 @@ def test_blank_and_repeated_names(read):
     assert read("0,1,2\n0.5,1,2\n").frame.columns == ["0", "1", "2"]
 
 
-def test_gbk_that_starts_far_down(read):
-    table = read(("a,b\n" + "x,1.5\n" * 60_000 + "批发和零售业,2.5\n").encode("gbk"))
-    assert (table.encoding, table.frame["a"][-1]) == ("gb18030", "批发和零售业")
+def test_gbk_that_starts_far_down_is_read_or_refused_but_never_garbled(read):
+    near, far = (
+        ("a,b\n" + "x,1.5\n" * n + "批发和零售业,2.5\n").encode("gbk") for n in (9_000, 90_000)
+    )
+    assert read(near).frame["a"][-1] == read(far, encoding="gbk").frame["a"][-1] == "批发和零售业"
+    with pytest.raises(LendwoodError, match="Name its encoding"):
+        read(far)
+
+
+@reusing_tmp_path
+@given(
+    st.text(st.characters(categories=["L", "Sm", "Sc"], min_codepoint=128), min_size=1, max_size=3)
+)
+def test_valid_utf8_is_never_misread(read, word):
+    assert read(f"firm,ratio\nA{word},1.5\nB,2.5\n").frame["firm"][0] == f"A{word}"
 
 
 @pytest.mark.parametrize(
@@ -108,7 +125,9 @@ def test_gbk_that_starts_far_down(read):
         ("", "is empty"),
         ("\n \n", "is empty"),
         (HEADER, "has no data rows"),
-        ("1.5,2.5,0\n3.5,1.5,1\n", "row 1 holds numbers where column names belong"),
+        ("1.5,2.5,0\n3.5,1.5,1\n", "row 1 holds data where column names belong"),
+        ("x,62.5,rent,bad\ny,40.5,own,good\n", "Add a header row"),
+        ("x,rent,bad\ny,own,good\nx,rent,good\ny,own,bad\n", "Add a header row"),
         (CLEAN + "7,制造业,1.5", "row 5 has 3 cells where the header has 5"),
         (HEADER + "7,1.5,3,正常\n" + BODY, "row 2 has 4 cells where the header has 5"),
         (CLEAN + "7,制造业,1,500,3,正常\n" + BODY, "row 5 has 6 cells where the header has 5"),

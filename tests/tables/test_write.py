@@ -6,7 +6,6 @@ import polars as pl
 import pytest
 
 from lendwood import LendwoodError
-from lendwood.tables import excel_writer
 from lendwood.tables.read import read_table
 from lendwood.tables.write import write_chunks, write_table
 
@@ -91,7 +90,7 @@ def test_a_failure_midway_leaves_the_earlier_file_and_nothing_else(tmp_path, ext
 
 
 def test_refusals(tmp_path, monkeypatch):
-    monkeypatch.setattr(excel_writer, "SHEET_ROWS", 2)
+    monkeypatch.setattr("lendwood.tables.write.SHEET_ROWS", 2)
     with pytest.raises(LendwoodError, match="limit of 2 rows in an Excel sheet"):
         write_table(pl.DataFrame({"x": [1, 2, 3]}), tmp_path / "out.xlsx")
     with pytest.raises(LendwoodError, match="32,767 characters"):

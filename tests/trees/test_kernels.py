@@ -99,7 +99,7 @@ def test_a_binned_split_is_the_best_of_all(seed):
     for line, line_edges, found in zip(lines, edges, bins, strict=True):
         np.testing.assert_array_equal(found, np.searchsorted(line_edges, line) * ~np.isnan(line))
 
-    data = BinnedColumns(bins, edges, np.zeros(4, np.int64), np.zeros(4, np.int64))
+    data = BinnedColumns(bins, edges, *np.zeros((3, 4), np.int64))
     grower = BinnedGrower(data, 4, Rules(1, False, 1.0, 0.01, 0.0, 1e6), seed)
     _, leaves, outputs = grower.grow(np.arange(4), signed, np.abs(signed).sum())
     share = signed / np.abs(signed).sum()

@@ -8,6 +8,8 @@ import lendwood
 from lendwood import LendwoodError
 from tests.panels import firms
 
+EARLIER = "pd,grade,decision,flags\n0.5,C,refuse,\n"
+
 
 @pytest.fixture(scope="module")
 def model():
@@ -20,7 +22,7 @@ def test_a_new_process_gives_the_same_output(model, cli, tmp_path):
     data.write_csv(tmp_path / "in.csv")
     model.save(tmp_path / "m")
     run = cli("score", "m", "in.csv", "-o", "out.parquet")
-    assert run.stdout.endswith("2 of 50 rows flagged.\n")
+    assert run.stdout.endswith(" flagged.\nWrote out.parquet.\n")
     scored = pl.read_parquet(tmp_path / "out.parquet")
     assert scored.equals(model.score(data))
     assert set(scored["grade"]) == {"good", "fair", "poor"}
@@ -43,10 +45,10 @@ def test_a_late_typo_leaves_the_earlier_output_unless_skipped(model, tmp_path):
     data[1098, "debt"] = "0.4o"
     source, output = tmp_path / "in.csv", tmp_path / "out.csv"
     data.write_csv(source)
-    output.write_text("earlier")
+    output.write_text(EARLIER)
     with pytest.raises(LendwoodError, match=r"row 1100, column 'debt'.*skip_bad_rows=True"):
         lendwood.score(model, source, output)
-    assert output.read_text() == "earlier"
+    assert output.read_text() == EARLIER
     tally = lendwood.score(model, source, output, skip_bad_rows=True)
     assert (tally.skipped, tally.flagged) == (1, 1)
     assert pl.read_csv(output, infer_schema=False)["pd"].is_null().arg_true().to_list() == [1098]

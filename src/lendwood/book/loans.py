@@ -4,12 +4,12 @@ import polars as pl
 
 from lendwood.book.portfolio import Loans
 from lendwood.book.ratings import rating_name, rating_scale
-from lendwood.model.credit_model import APPROVE, REFUSE
 from lendwood.requests.supply_chain import Assumptions
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import as_spelled_in
 from lendwood.schema.ratings import UNRATED
-from lendwood.wording.messages import LendwoodError, Message
+from lendwood.schema.results import APPROVE, DECISIONS, REFER, REFUSE
+from lendwood.wording.messages import LendwoodError, Message, Notice
 
 _LARGEST_EXPOSURE = 1e30  # far above any book, and far below where sums would overflow
 
@@ -21,6 +21,7 @@ def read_loans(columns: FieldTable, assumptions: Assumptions, approved_only: boo
     columns.require("exposure")
     if approved_only:
         columns = _approved(columns, notes)
+    columns = _with_pds(columns, notes)
     pd, exposure = _shares(columns, "pd"), columns.numbers("exposure")
     firms, cores = (as_spelled_in(ids, ids) for ids in map(columns.texts, ("firm", "core")))
     columns.refuse("pd", pd.is_null(), Message("book.not_a_pd"))
@@ -47,18 +48,29 @@ def read_loans(columns: FieldTable, assumptions: Assumptions, approved_only: boo
             lgd.fill_null(assumptions.lgd),
         ]
     )
-    refused = int((columns.texts("decision") == REFUSE).sum())
+    refused = int(columns.texts("decision").is_in([REFUSE, REFER]).sum())
     repeated = _repeated_firms(columns)
     return Loans(columns.table.name, frame, assumed, rating_pds, refused, repeated, notes)
 
 
 def _approved(columns: FieldTable, notes: list[Message]) -> FieldTable:
     columns.require("decision")
-    approved = columns.texts("decision").str.to_lowercase().eq_missing(APPROVE)
+    decisions = columns.texts("decision").str.to_lowercase()
+    columns.refuse("decision", ~decisions.is_in(DECISIONS), Message("book.not_a_decision"))
+    approved = decisions.eq_missing(APPROVE)
     if not approved.any():
         raise LendwoodError("book.none_approved", name=columns.table.name, decision=APPROVE)
     notes.append(Message("book.not_approved", count=(~approved).sum()))
     return columns.only(approved)
+
+
+def _with_pds(columns: FieldTable, notes: list[Message]) -> FieldTable:
+    """A row that scoring left without a PD is no loan if it has no exposure either."""
+    is_no_loan = columns.texts("decision").eq_missing(REFER) & columns.numbers("pd").is_null()
+    is_no_loan &= columns.numbers("exposure").is_null()
+    if is_no_loan.any():
+        notes.append(Notice("book.no_loans", count=is_no_loan.sum()))
+    return columns.only(~is_no_loan) if is_no_loan.any() else columns
 
 
 def _repeated_firms(columns: FieldTable) -> int:

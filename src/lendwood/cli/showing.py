@@ -104,7 +104,7 @@ def train(json: bool = False, **given: Any) -> None:
     from lendwood.report.training import training_grids
 
     output = Path(given["output"])
-    given.setdefault("report", output.parent / f"{output.stem}.html")
+    given.setdefault("report", output.parent / f"{output.name.removesuffix('.lendwood')}.html")
     with working():
         model, t = lendwood.train(**given, log=note), page_words("training")
     result = model.training
@@ -115,6 +115,7 @@ def train(json: bool = False, **given: Any) -> None:
         say_grids(grids["ranking"], grids["challenger"], grids["backtest"])
         caught, refused = 1 - chosen.type_ii_error, chosen.type_i_error
         say("\n" + t("commands.cutoff", cutoff=chosen.cutoff, caught=caught, refused=refused))
+        say(t("commands.referred", share=result.referred))
         say_grids(grids["importance"], grids["ratios"])
         if result.method == "scorecard":
             say_grids(grids["points"])
@@ -127,10 +128,8 @@ def train(json: bool = False, **given: Any) -> None:
 def score(**given: Any) -> None:
     with working():
         tally = lendwood.score(**given, log=note)
-    counts = {"approved": tally.rows - tally.refused - tally.skipped, "refused": tally.refused}
-    skipped = Message("commands.skipped", count=tally.skipped) if tally.skipped else ""
-    say(Message("commands.scored", path=given["output"], **counts, skipped=skipped))
-    say(Message("commands.flagged", count=tally.flagged, rows=tally.rows))
+    say(tally.summary())
+    say(Message("commands.wrote", path=given["output"]))
 
 
 def monitor(json: bool = False, **given: Any) -> int:

@@ -30,6 +30,8 @@ def _feature_kinds(features: Features, category_counts: Ints) -> Ints:
         for column in (ratio.first, ratio.second):
             _require(type(column) is int and column >= 0 and counts[column] == 0)
         _require(ratio.operation in SIGNS)
+    for column in features.special:
+        _require(type(column) is int and column >= 0 and counts[column] == 0)
     for column, numbers in features.encodings.items():
         _require(type(column) is int and column >= 0)
         _require(0 < len(numbers) == counts[column])

@@ -9,6 +9,7 @@ import numpy as np
 from lendwood.runtime.arrays import Floats
 
 Operation = Literal["difference", "quotient"]
+CODE_STEP = -1e300  # a column's codes stand at multiples of this, below all its amounts
 SIGNS: dict[Operation, str] = {"difference": "-", "quotient": "/"}
 
 
@@ -39,14 +40,21 @@ class Features:
     """Feature j is input column j, and the ratios follow the last column.
 
     A column in `encodings` has each category's code replaced by that category's number.
-    A missing value stays missing.
+    A column in `special` has its codes moved below its amounts, where no test of an amount parts
+    them. A missing value stays missing.
     """
 
     encodings: Mapping[int, Floats] = field(default_factory=dict)
     ratios: tuple[Ratio, ...] = ()
+    special: Mapping[int, tuple[float, ...]] = field(default_factory=dict)
+
+    def moved_codes(self, column: int) -> dict[float, float]:
+        """The number that stands for each code of a column. They rise as the codes do."""
+        codes = self.special.get(column, ())
+        return {code: CODE_STEP * (len(codes) - place) for place, code in enumerate(codes)}
 
     def transform(self, values: Floats) -> Floats:
-        if not self.encodings and not self.ratios:
+        if not (self.encodings or self.ratios or self.special):
             return values
         columns = values.shape[1]
         features = np.empty((len(values), columns + len(self.ratios)), order="F")
@@ -54,6 +62,9 @@ class Features:
         for column, numbers in self.encodings.items():
             codes = np.fmin(values[:, column], len(numbers)).astype(np.intp)
             features[:, column] = np.append(numbers, np.nan)[codes]
+        for column in self.special:
+            for code, number in self.moved_codes(column).items():
+                features[values[:, column] == code, column] = number
         for operation in SIGNS:
             places = [i for i, ratio in enumerate(self.ratios) if ratio.operation == operation]
             if places:
@@ -66,6 +77,7 @@ class Features:
         return Features(
             {places[column]: numbers for column, numbers in self.encodings.items()},
             tuple(Ratio(r.operation, places[r.first], places[r.second]) for r in self.ratios),
+            {places[column]: codes for column, codes in self.special.items()},
         )
 
     def credit_columns(self, contributions: Floats) -> Floats:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lendwood.ensemble.ensemble import Ensemble
+from lendwood.ensemble.features import CODE_STEP
 from lendwood.schema.predictor import Predictor
 from lendwood.trees.forest import LEAF
 from lendwood.wording.messages import words
@@ -45,12 +46,15 @@ def points_table(scorecard: Ensemble, predictors: Sequence[Predictor]) -> Points
     for root in sorted(forest.starts[:-1], key=lambda root: int(forest.column[root])):
         column, blank = int(forest.column[root]), int(forest.first_child[root])
         predictor, numbers = predictors[column], scorecard.features.encodings.get(column)
+        codes = scorecard.features.moved_codes(column)
         bins: list[tuple[str | None, int]] = []
         waiting = [(blank + 1, -math.inf, math.inf)]
         while waiting:
             node, low, high = waiting.pop()
             if forest.column[node] == LEAF:
-                bins.append((_label(predictor, numbers, low, high), node))
+                inside = [code for code, number in codes.items() if low < number <= high]
+                label = words()("model.code", code=inside[0]) if inside else None
+                bins.append((label or _label(predictor, numbers, low, high), node))
             else:
                 left, cut = int(forest.first_child[node]), float(forest.threshold[node])
                 waiting += [(left + 1, cut, high), (left, low, cut)]
@@ -74,6 +78,6 @@ def _label(predictor: Predictor, numbers: np.ndarray | None, low: float, high: f
         inside = [name for name, x in zip(predictor.levels, places, strict=True) if low < x <= high]
         ranged = numbers is None and len(inside) > 3
         return f"{inside[0]} … {inside[-1]}" if ranged else ", ".join(inside)
-    if low == -math.inf:
+    if low < CODE_STEP / 4:
         return "(-∞, ∞)" if high == math.inf else f"≤ {high:.12g}"
     return f"> {low:.12g}" if high == math.inf else f"({low:.12g}, {high:.12g}]"

@@ -1,6 +1,6 @@
 """What all the estimators share: scikit-learn's conventions around one method."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -58,6 +58,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             labels == self.risky_class_, weight, firms, values=values, category_counts=counts
         )
         with parallel.threads(self.n_jobs):
+            sample = replace(sample, special=self._special(sample))
             self.ensemble_ = by_name.fit(sample, self._settings(), self._row_texts(values, labels))
         return self
 
@@ -87,6 +88,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _risky_class(self) -> Any:
         raise NotImplementedError
+
+    def _special(self, sample: Sample) -> dict[int, tuple[float, ...]]:
+        return {}
 
     def _row_texts(self, values: Floats, labels: Any) -> RowTexts | None:
         return None

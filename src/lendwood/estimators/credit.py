@@ -13,7 +13,10 @@ from lendwood.methods.constraints import directions
 from lendwood.methods.settings import Settings
 from lendwood.requests.declaration import listed
 from lendwood.requests.modelling import CHALLENGER, DEFAULT_METHOD
+from lendwood.runtime import parallel
 from lendwood.schema.predictor import Predictor
+from lendwood.schema.sample import Sample
+from lendwood.schema.special import find_codes, sorted_sample
 from lendwood.wording.messages import LendwoodError
 
 ColumnKeys = Sequence[str | int] | None
@@ -31,6 +34,11 @@ class _CreditClassifier(Classifier):
                 "methods.no_such_class", risky=self.risky, classes=self.classes_.tolist()
             )
         return self.classes_[1] if self.risky is None else self.risky
+
+    def _special(self, sample: Sample) -> dict[int, tuple[float, ...]]:
+        numeric = np.flatnonzero(sample.category_counts == 0).tolist()
+        found = parallel.run(lambda j: find_codes(sorted_sample(sample.values[:, j])), numeric)
+        return {column: codes for column, codes in zip(numeric, found, strict=True) if codes}
 
     def _settings(self) -> Settings:
         names = self._column_names()

@@ -1,19 +1,20 @@
 """A sum of trees as an ONNX graph, in double precision throughout."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from lendwood import __version__
-from lendwood.export.columns import level_numbers
+from lendwood.export.columns import OUTPUTS, level_numbers, spellings
 from lendwood.model.credit_model import CreditModel
 from lendwood.trees.forest import LEAF, Forest
 from lendwood.wording.messages import LendwoodError
 
 OPSETS = {"": 19, "ai.onnx.ml": 5}  # TreeEnsemble, new in 5, is the first to keep doubles
 IR_VERSION = 10
-OUTPUTS = {"pd": TensorProto.DOUBLE, "grade": TensorProto.STRING}
+_OUTPUT_KINDS = TensorProto.DOUBLE, TensorProto.STRING, TensorProto.INT64
 # The operator needs a tree, so a model that found nothing gets one leaf that adds nothing.
 _NO_TREES = Forest(
     starts=np.array([0, 1]),
@@ -50,6 +51,10 @@ class Graph:
     def finite(self, value: str) -> str:
         return self.add("Where", self.add("IsInf", value), self.constant(np.nan), value)
 
+    def beside(self, columns: Iterable[str]) -> str:
+        across = self.constant([1], np.int64)
+        return self.add("Concat", *(self.add("Unsqueeze", c, across) for c in columns), axis=1)
+
 
 def build_onnx(model: CreditModel) -> ModelProto:
     ensemble, predictors = model.ensemble, model.schema.predictors
@@ -57,12 +62,20 @@ def build_onnx(model: CreditModel) -> ModelProto:
         raise LendwoodError("export.not_onnx", method=model.method)
     names = _input_names(model.schema.names)
     graph = Graph(names)
-    pd = _pd(graph, model, _features(graph, model, names))
-    _grade(graph, model, pd)
+    columns, are_sound = zip(
+        *(_read(graph, model, *each) for each in enumerate(names)), strict=True
+    )
+    counts = graph.add("Cast", graph.beside(are_sound), to=TensorProto.INT64)
+    sound = graph.add("ReduceSum", counts, graph.constant([1], np.int64), keepdims=0)
+    graph.add("Sub", graph.constant(len(names), np.int64), sound, output="doubtful")
+    has_pd = graph.add("Greater", sound, graph.constant(0, np.int64))
+    pd = _pd(graph, model, _features(graph, model, columns))
+    graph.add("Where", has_pd, pd, graph.constant(np.nan), output="pd")
+    graph.add("Where", has_pd, _grade(graph, model, pd), graph.constant("", object), output="grade")
     kinds = [TensorProto.STRING if p.levels else TensorProto.DOUBLE for p in predictors]
     inputs, outputs = (
         [helper.make_tensor_value_info(name, kind, ["rows"]) for name, kind in columns]
-        for columns in (zip(names, kinds, strict=True), OUTPUTS.items())
+        for columns in (zip(names, kinds, strict=True), zip(OUTPUTS, _OUTPUT_KINDS, strict=True))
     )
     proto = helper.make_model(
         helper.make_graph(graph.nodes, "lendwood", inputs, outputs, graph.constants),
@@ -86,29 +99,47 @@ def _input_names(columns: list[str]) -> list[str]:
     return names
 
 
-def _features(graph: Graph, model: CreditModel, names: list[str]) -> str:
-    columns = []
-    for column, (predictor, name) in enumerate(zip(model.schema.predictors, names, strict=True)):
-        if not predictor.levels:
-            columns.append(graph.finite(name))
-            continue
-        count = len(predictor.levels)
-        code = graph.add(
-            "LabelEncoder",
-            name,
-            domain="ai.onnx.ml",
-            keys_strings=predictor.levels,
-            values_int64s=range(count),
-            default_int64=count,
+def _read(graph: Graph, model: CreditModel, column: int, name: str) -> tuple[str, str]:
+    """A column as numbers, and whether each of its cells is sound."""
+    predictor = model.schema.predictors[column]
+    if not predictor.levels:
+        value = graph.finite(name)
+        low, high = map(graph.constant, predictor.far_range or (-np.inf, np.inf))
+        above, below = (
+            graph.add("GreaterOrEqual", value, low),
+            graph.add("LessOrEqual", value, high),
         )
-        numbers = graph.constant([*level_numbers(model, column), np.nan])
-        columns.append(graph.add("Gather", numbers, code))
+        is_sound = graph.add("And", above, below)
+        for code in predictor.special:
+            is_sound = graph.add("Or", is_sound, graph.add("Equal", value, graph.constant(code)))
+        return value, is_sound
+    known, count = spellings(predictor), len(predictor.levels)
+    level = graph.add(
+        "LabelEncoder",
+        name,
+        domain="ai.onnx.ml",
+        keys_strings=list(known),
+        values_int64s=list(known.values()),
+        default_int64=count,
+    )
+    numbers = graph.constant([*level_numbers(model, column), np.nan])
+    return graph.add("Gather", numbers, level), graph.add(
+        "Less", level, graph.constant(count, np.int64)
+    )
+
+
+def _features(graph: Graph, model: CreditModel, columns: Sequence[str]) -> str:
+    features = list(columns)
+    for column, value in enumerate(columns):
+        for code, number in model.ensemble.features.moved_codes(column).items():
+            is_code = graph.add("Equal", value, graph.constant(code))
+            features[column] = graph.add("Where", is_code, graph.constant(number), features[column])
     for ratio in model.ensemble.features.ratios:
         operator = "Sub" if ratio.operation == "difference" else "Div"
-        value = graph.add(operator, columns[ratio.first], columns[ratio.second])
-        columns.append(graph.finite(value))
-    across = graph.constant([1], np.int64)
-    return graph.add("Concat", *(graph.add("Unsqueeze", c, across) for c in columns), axis=1)
+        features.append(
+            graph.finite(graph.add(operator, columns[ratio.first], columns[ratio.second]))
+        )
+    return graph.beside(features)
 
 
 def _pd(graph: Graph, model: CreditModel, features: str) -> str:
@@ -120,10 +151,10 @@ def _pd(graph: Graph, model: CreditModel, features: str) -> str:
     log_odds = graph.add("Mul", score, graph.constant(calibration.slope))
     log_odds = graph.add("Add", log_odds, graph.constant(calibration.intercept))
     pd = graph.add("Div", one, graph.add("Add", one, graph.add("Exp", graph.add("Neg", log_odds))))
-    return graph.add("Max", pd, graph.constant(calibration.floor), output="pd")
+    return graph.add("Max", pd, graph.constant(calibration.floor))
 
 
-def _grade(graph: Graph, model: CreditModel, pd: str) -> None:
+def _grade(graph: Graph, model: CreditModel, pd: str) -> str:
     across = graph.constant([1], np.int64)
     above = graph.add(
         "Greater", graph.add("Unsqueeze", pd, across), graph.constant(model.grades.upper_pds[:-1])
@@ -131,7 +162,7 @@ def _grade(graph: Graph, model: CreditModel, pd: str) -> None:
     place = graph.add(
         "ReduceSum", graph.add("Cast", above, to=TensorProto.INT64), across, keepdims=0
     )
-    graph.add("Gather", graph.constant(model.grades.names, object), place, output="grade")
+    return graph.add("Gather", graph.constant(model.grades.names, object), place)
 
 
 def _tree_attributes(forest: Forest) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A model as one SELECT: a chain of steps from a table's cells to `pd` and `grade`."""
+"""A model as one SELECT: a chain of steps from a table's cells to the results."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -6,21 +6,22 @@ from itertools import pairwise
 from lendwood import __version__
 from lendwood.ensemble.ensemble import LARGEST_LOG_ODDS, Ensemble
 from lendwood.export import sql_inputs
-from lendwood.export.columns import level_numbers, used_columns
+from lendwood.export.columns import OUTPUTS, level_numbers, used_columns
 from lendwood.export.sql_dialects import DIALECTS, Dialect
 from lendwood.export.sql_trees import TreeWriter, chain
 from lendwood.model.credit_model import CreditModel
 from lendwood.wording.messages import LendwoodError, Message
 
+_CARRIED = ("readable", "doubtful")
 Clause = tuple[str, dict[str, str]]  # its name, and its columns' names and expressions
 
 
 def to_sql(
     model: CreditModel, dialect: str = "sqlite", table: str = "applicants", keep: Sequence[str] = ()
 ) -> str:
-    """One SELECT that gives the columns in `keep`, `pd` and `grade` for each row of `table`."""
+    """One SELECT that gives the columns in `keep` and the results for each row of `table`."""
     for name in keep:
-        if name.lower() in ("pd", "grade"):
+        if name.lower() in OUTPUTS:
             raise LendwoodError("export.reserved", name=name)
     query = _query(model, DIALECTS[dialect], table, list(dict.fromkeys(keep)))
     _check_limit(DIALECTS[dialect], len(query.encode()), DIALECTS[dialect].most_bytes, "bytes")
@@ -37,9 +38,9 @@ def _query(model: CreditModel, dialect: Dialect, table: str, keep: list[str]) ->
         select = _select(columns or {"unused": "1"}, source, dialect.fence)
         source = f"lendwood_{step}"
         clauses.append(f"{source} AS (\n{select}\n)")
-        carried = {name: name for name in columns if name in carried or name == "readable"}
+        carried = {name: name for name in columns if name in carried or name in _CARRIED}
     result = {dialect.name(name): f"kept{n}" for n, name in enumerate(keep)}
-    result |= {"pd": "pd", "grade": _grade(model, dialect)}
+    result |= {"pd": "pd", "grade": _grade(model, dialect), "doubtful": "doubtful"}
     return (
         f"-- Model {model.id}, exported by Lendwood {__version__} for {dialect.title}.\n"
         "WITH " + ",\n".join(clauses) + f"\n{_select(result, source, '')};\n"
@@ -53,22 +54,33 @@ def _select(columns: dict[str, str], source: str, fence: str) -> str:
 
 def _input_steps(model: CreditModel, dialect: Dialect) -> Iterator[Clause]:
     cells: dict[str, str] = {}
-    inputs, doubts = {}, ["1 = 0"]
-    for column in used_columns(model):
-        predictor = model.schema.predictors[column]
-        cells |= sql_inputs.cells(dialect, predictor, column)
+    inputs, faults, doubts, unused_doubts = {}, ["1 = 0"], [], ["0"]
+    features, used = model.ensemble.features, set(used_columns(model))
+    for column, predictor in enumerate(model.schema.predictors):
+        expressions = sql_inputs.read_cell(dialect, predictor)
+        if column not in used:
+            unused_doubts.append(sql_inputs.doubt(dialect, predictor, expressions))
+            continue
+        cell = sql_inputs.Cell(f"number{column}", f"text{column}")
+        cells |= zip(cell, expressions, strict=True)
+        doubts.append(sql_inputs.doubt(dialect, predictor, cell))
         if predictor.levels:
             numbers = level_numbers(model, column)
-            inputs[f"x{column}"] = sql_inputs.level(dialect, predictor, column, numbers)
+            inputs[column] = sql_inputs.level(dialect, predictor, cell, numbers)
         else:
-            inputs[f"x{column}"] = f"number{column}"
-            doubts.append(sql_inputs.unreadable(dialect, column))
-    readable = "CASE" + "".join(f"\n    WHEN {doubt} THEN 0" for doubt in doubts) + " ELSE 1 END"
-    yield "cells", cells
-    yield "inputs", inputs | {"readable": readable}
-    ratios = enumerate(model.ensemble.features.ratios, len(model.schema.predictors))
-    if derived := {f"x{column}": sql_inputs.derived(ratio) for column, ratio in ratios}:
-        yield "ratios", {name: name for name in inputs} | derived
+            inputs[column] = cell.number
+            faults.append(sql_inputs.unreadable(dialect, cell))
+    readable = "CASE" + "".join(f"\n    WHEN {fault} THEN 0" for fault in faults) + " ELSE 1 END"
+    counts = {"readable": readable, "doubtful": chain(["unused_doubts", *doubts])}
+    yield "cells", cells | {"unused_doubts": chain(unused_doubts)}
+    yield "inputs", {f"x{column}": value for column, value in inputs.items()} | counts
+    if features.ratios or features.special:
+        moved = {
+            f"x{j}": sql_inputs.with_codes_moved(dialect, f"x{j}", features.moved_codes(j))
+            for j in inputs
+        }
+        ratios = enumerate(features.ratios, len(model.schema.predictors))
+        yield "features", moved | {f"x{j}": sql_inputs.derived(ratio) for j, ratio in ratios}
 
 
 def _score_steps(model: CreditModel, dialect: Dialect) -> Iterator[Clause]:
@@ -82,7 +94,8 @@ def _score_steps(model: CreditModel, dialect: Dialect) -> Iterator[Clause]:
     log_odds = f"{number(calibration.intercept)} + {number(calibration.slope)} * {score}"
     yield "scores", {"log_odds": log_odds}
     pd, floor = _logistic("log_odds", dialect), dialect.threshold(calibration.floor)
-    floored = f"CASE WHEN readable = 0 THEN NULL WHEN {pd} < {floor} THEN {floor} ELSE {pd} END"
+    has_none = f"readable = 0 OR doubtful = {len(model.schema.predictors)}"
+    floored = f"CASE WHEN {has_none} THEN NULL WHEN {pd} < {floor} THEN {floor} ELSE {pd} END"
     yield "pds", {"pd": floored}
 
 

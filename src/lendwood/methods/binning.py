@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lendwood.ensemble.features import Features, Ratio
+from lendwood.ensemble.features import CODE_STEP, Features, Ratio
 from lendwood.methods.categories import encode_categories
 from lendwood.methods.settings import Settings
 from lendwood.runtime import parallel
@@ -30,7 +30,9 @@ def bin_sample(
     }
 
     def features(rows: slice | np.ndarray, values: Floats) -> Floats:
-        lines = np.require(Features(ratios=ratios).transform(values).T, requirements=["C", "W"])
+        lines = np.require(
+            Features({}, ratios, sample.special).transform(values).T, requirements=["C", "W"]
+        )
         for column, (_, training) in encoded.items():
             lines[column] = training[rows]
         return lines
@@ -38,8 +40,16 @@ def bin_sample(
     rows, weight = sample.thinned(ROWS_FOR_CUTS, settings.seed)
     risky, lines = sample.risky[rows], features(rows, sample.values[rows])
     weight = weight / np.bincount(risky, weight)[risky.view(np.uint8)]
-    cuts = parallel.run(lambda line: find_cuts(line, weight, bin_count), lines)
-    edges = edge_table(cuts)
+    code_bins = np.array([len(sample.special.get(column, ())) for column in range(len(lines))])
+
+    def cuts(column: int) -> Floats:
+        """Each code has a bin of its own, before those of the amounts."""
+        line, codes = lines[column], code_bins[column]
+        amounts = np.where(line > CODE_STEP, line, np.nan) if codes else line
+        between_codes = CODE_STEP * (np.arange(codes, 0, -1) - 0.5)
+        return np.append(between_codes, find_cuts(amounts, weight, bin_count - codes))
+
+    edges = edge_table(parallel.run(cuts, range(len(lines))))
     bins = np.empty((len(edges), len(sample)), np.uint8)
     for_each_block(
         sample.values,
@@ -50,14 +60,15 @@ def bin_sample(
     # A blank where training had none must not flatter a firm. A new category counts as average.
     stand_ins = np.full(len(edges), RISKIER_SIDE)
     for column in np.flatnonzero(bins.min(axis=1) == 0).tolist():
-        known = bins[column, rows][bins[column, rows] > 0]
+        known = bins[column, rows][bins[column, rows] > code_bins[column]]
         stand_ins[column] = np.median(known) if len(known) else RISKIER_SIDE
     for column in encoded:
         stand_ins[column] = np.searchsorted(edges[column], 0.0)
     directions = np.zeros(len(edges), np.int64)
     directions[: len(settings.directions)] = settings.directions
     encodings = {column: final for column, (final, _) in encoded.items()}
-    return BinnedColumns(bins, edges, directions, stand_ins), Features(encodings, ratios)
+    binned = BinnedColumns(bins, edges, directions, stand_ins, code_bins)
+    return binned, Features(encodings, ratios, sample.special)
 
 
 def recode_categories(data: BinnedColumns, sample: Sample, seed: int) -> BinnedColumns:

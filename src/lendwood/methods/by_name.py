@@ -32,7 +32,10 @@ def fit(sample: Sample, settings: Settings, weka_rows: RowTexts | None = None) -
 def _fit_in_order(sample: Sample, settings: Settings, order: Ints) -> Ensemble:
     values, counts = sample.values.take(order, axis=1), sample.category_counts[order]
     directions = tuple(settings.directions[column] for column in order if settings.directions)
-    reordered = replace(sample, values=values, category_counts=counts, column_order=None)
+    special = {j: sample.special[c] for j, c in enumerate(order.tolist()) if c in sample.special}
+    reordered = replace(
+        sample, values=values, category_counts=counts, special=special, column_order=None
+    )
     return fit(reordered, replace(settings, directions=directions)).renumbered(order)
 
 

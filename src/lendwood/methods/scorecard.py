@@ -56,19 +56,20 @@ def fit_scorecard(sample: Sample, settings: Settings) -> Ensemble:
 
 
 def _monotone_steps(sample: Sample, data: BinnedColumns, column: int, direction: int) -> _Steps:
-    slots = data.edges.shape[1]
+    slots, first = data.edges.shape[1], 1 + data.code_bins[column]  # the first bin of amounts
     tally: Any = np.bincount(
         2 * data.bins[column] + sample.risky, sample.weight, 2 * slots
     ).reshape(-1, 2)
     overall = tally.sum(axis=0) + 0.5
 
     def steps_for(sign: int) -> _Steps:
-        cuts = _merge_bins(tally, sign)
+        cuts = [*range(1, first), *_merge_bins(tally, first, sign)]
         step_of_bin = np.searchsorted([0, *cuts], np.arange(slots))
         classes = np.add.reduceat(tally, [0, 1, *(cut + 1 for cut in cuts)])
         shares = (classes + PRIOR_ROWS * overall / overall.min()) / overall
         evidence = np.log(shares[:, 1] / shares[:, 0])
-        evidence[1:] = sign * np.maximum.accumulate(sign * evidence[1:])  # smoothing can swap two
+        # Smoothing can swap two steps.
+        evidence[first:] = sign * np.maximum.accumulate(sign * evidence[first:])
         if data.stand_ins[column] == RISKIER_SIDE:
             evidence[0] = evidence[1:].max()
         return _Steps(cuts, step_of_bin, evidence, classes.sum(axis=1))
@@ -80,9 +81,9 @@ def _monotone_steps(sample: Sample, data: BinnedColumns, column: int, direction:
     return max(map(steps_for, [direction] if direction else [1, -1]), key=information_value)
 
 
-def _merge_bins(tally: Floats, sign: int) -> list[int]:
+def _merge_bins(tally: Floats, first: int, sign: int) -> list[int]:
     """Merge the two most alike neighbours until each step of risk is clear and goes one way."""
-    ends = [b for b in range(1, len(tally)) if tally[b].any()]
+    ends = [b for b in range(first, len(tally)) if tally[b].any()]
     groups: list[list[float]] = tally[ends].tolist()
 
     def step_up(place: int) -> float:

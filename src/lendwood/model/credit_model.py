@@ -1,8 +1,9 @@
 """The trained model: from a firm's columns to its PD, grade, decision and reasons."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -10,23 +11,26 @@ import numpy as np
 import polars as pl
 
 from lendwood.model import scored_rows
+from lendwood.model.file.container import is_model_file
 from lendwood.model.file.versions import read_model, to_bytes
 from lendwood.model.parts import ModelParts
-from lendwood.model.reasons import NO_REASON, REASON_COLUMNS, ReasonWriter, strongest
-from lendwood.requests.commands import ExplainRequest, LoadRequest, ScoreFrameRequest
+from lendwood.model.reasons import NO_REASON, ReasonWriter, strongest
+from lendwood.model.referral import Referee
+from lendwood.requests.commands import ExplainRequest, LoadRequest, SaveRequest, ScoreFrameRequest
 from lendwood.requests.data import Scoring
 from lendwood.requests.functions import method_takes, takes
-from lendwood.runtime.arrays import Bools, Floats
-from lendwood.runtime.outputs import atomic_path, check_outputs
-from lendwood.schema.schema import flag_text
+from lendwood.runtime.arrays import Bools, Floats, Ints
+from lendwood.runtime.outputs import Output, atomic_path, check_outputs
+from lendwood.schema.doubts import Encoded
+from lendwood.schema.results import DECISIONS, REASON_COLUMNS, REFER, displaced
 from lendwood.tables.read import read_table
 from lendwood.tables.table import Table
 from lendwood.wording.messages import Message, speaking, words
 from lendwood.wording.plain import plain
 from lendwood.wording.words import Words
 
-APPROVE, REFUSE = "approve", "refuse"
 BASE_COLUMN = "base_value"
+_REFERRED = DECISIONS.index(REFER)
 _REASON_BLOCK_CELLS = 2_000_000  # contributions held at a time
 
 
@@ -41,11 +45,12 @@ class Reason:
 class Score:
     """One applicant's result. Without reasons, the last three fields are empty."""
 
-    pd: float
-    grade: str
+    pd: float | None  # None, like the grade, for a firm that gives no figures
+    grade: str | None
     decision: str
     flags: str
     doubts: Mapping[str, str]  # the flags as codes, by column
+    decisive: tuple[str, ...] = ()  # the columns that a referral hangs on
     reasons: tuple[Reason, ...] = ()
     contributions: Mapping[str, float] = field(default_factory=dict)  # as `explain` gives them
     base: float | None = None
@@ -104,46 +109,69 @@ class CreditModel(ModelParts):
         if not scored_rows.is_pandas(data):
             return scored
         added = scored_rows.to_pandas(scored, data, results.columns)
-        return data.rename(columns=scored_rows.displaced(data.columns)).assign(**added)
+        return data.rename(columns=displaced(data.columns)).assign(**added)
 
     def results(self, table: Table, scoring: Scoring, t: Words) -> pl.DataFrame:
         """Only the columns that scoring adds."""
-        values, _, bad = encoded = self.schema.encode(table, scoring.skip_bad_rows)
-        pd = self.pd(values)
-        results = pl.DataFrame(
-            {
-                "pd": pd,
-                "grade": pl.Series(self.grades.names).gather(self.grades.positions(pd)),
-                "decision": decision_names(pd >= self.cutoff),
-            }
-        )
+        encoded = self.schema.encode(table, scoring.skip_bad_rows)
+        pd, decisions, decisive = self.decide(encoded)
+        grades = pl.Series(self.grades.names).gather(self.grades.positions(pd))
+        results = pl.DataFrame({"pd": pd, "grade": grades, "decision": decision_names(decisions)})
         if scoring.reasons:
-            results = results.with_columns(self._reason_columns(values, t))
-        if bad.any():
-            results = results.select(pl.when(pl.Series(~bad)).then(pl.all()).name.keep())
-        return results.with_columns(encoded.flags(t))
+            results = results.with_columns(self._reason_columns(encoded.values, t))
+        if encoded.unscored.any():
+            is_scored = pl.Series(~encoded.unscored)
+            results = results.with_columns(
+                pl.when(is_scored).then(pl.exclude("decision")).name.keep()
+            )
+        return results.with_columns(encoded.flags(t, decisive))
+
+    def decide(self, encoded: Encoded) -> tuple[Floats, Ints, Bools | None]:
+        """Each row's PD, its decision's place in `DECISIONS`, and any cells that it hangs on."""
+        scores = self.ensemble.log_odds(encoded.values)
+        pd = self.calibration.pd(scores)
+        decisions = (pd >= self.cutoff).astype(np.uint32)
+        if not encoded.doubts:
+            return pd, decisions, None
+        rows = np.flatnonzero((decisions == 0) & (encoded.doubt_counts > 0) & ~encoded.unscored)
+        log_odds = self.calibration.log_odds(scores[rows])
+        overturning = self._referee.decisive(encoded.values[rows], encoded.doubtful[rows], log_odds)
+        decisive = np.zeros_like(encoded.doubtful)
+        decisive[rows] = overturning
+        decisions[rows[overturning.any(axis=1)]] = decisions[encoded.unscored] = _REFERRED
+        return pd, decisions, decisive
 
     def score_one(
         self, applicant: Mapping[str, Any], reasons: bool = True, lang: str | None = None
     ) -> Score:
         """Score one firm, given as a mapping of column to value, just as `score` would."""
         with speaking(lang):
-            t, (values, doubts) = words(self.lang), self.schema.encode_record(applicant)
-        pd = self.pd(values)
+            t, encoded = words(self.lang), self.schema.encode_record(applicant)
+        values, names = encoded.values, encoded.names
+        pd, decisions, decisive = self.decide(encoded)
         grade = self.grades.names[self.grades.positions(pd)[0]]
-        decision = REFUSE if pd[0] >= self.cutoff else APPROVE
-        result = float(pd[0]), grade, decision, flag_text(t, doubts.items()), doubts
+        score = Score(float(pd[0]), grade, DECISIONS[decisions[0]], "", {})
+        if decisive is not None:
+            score = replace(
+                score,
+                flags=encoded.flags(t, decisive).item(),
+                doubts={names[column]: doubt for column, doubt in encoded.doubts},
+                decisive=tuple(compress(names, decisive[0])),
+            )
+            if encoded.unscored[0]:
+                return replace(score, pd=None, grade=None)
         if not reasons:
-            return Score(*result)
+            return score
         parts, base = self.contributions(values)
-        columns, names = strongest(parts), self.schema.names
+        columns = strongest(parts)
         texts = self._writer(t).sentences(values, columns)
         given = tuple(
             Reason(names[column], text, float(parts[0, column]))
             for column, text in zip(columns[0], texts, strict=True)
             if column != NO_REASON
         )
-        return Score(*result, given, dict(zip(names, parts[0].tolist(), strict=True)), base)
+        contributions = dict(zip(names, parts[0].tolist(), strict=True))
+        return replace(score, reasons=given, contributions=contributions, base=base)
 
     @method_takes(ExplainRequest)
     def explain(self, request: ExplainRequest) -> Any:
@@ -155,29 +183,27 @@ class CreditModel(ModelParts):
             A column for each predictor, and last `base_value`. A row adds up to the log-odds of
             its PD before the floor. It is a pandas frame if `data` is one.
         """
-        data, values = request.data, self.schema.encode(_read(request)).values
-        parts, base = self.contributions(values)
+        data, encoded = request.data, self.schema.encode(_read(request))
+        parts, base = self.contributions(encoded.values)
+        parts[encoded.unscored] = np.nan
         base_column = BASE_COLUMN
         while base_column in self.schema.names:
             base_column += "_"
-        frame = pl.DataFrame(parts, schema=self.schema.names, orient="row")
+        frame = pl.DataFrame(parts, schema=self.schema.names, orient="row").fill_nan(None)
         frame = frame.with_columns(pl.lit(base, pl.Float64).alias(base_column))
         is_pandas = scored_rows.is_pandas(data)
         return scored_rows.to_pandas(frame, data, frame.columns) if is_pandas else frame
-
-    def pd(self, values: Floats) -> Floats:
-        """The PDs of rows that the schema has encoded."""
-        return self.calibration.pd(self.ensemble.log_odds(values))
 
     def contributions(self, values: Floats) -> tuple[Floats, float]:
         """`explain` for rows that the schema has encoded."""
         parts, base = self.ensemble.contributions(values)
         return parts * self.calibration.slope, float(self.calibration.log_odds(np.array(base)))
 
-    def save(self, path: str | Path) -> None:
+    @method_takes(SaveRequest)
+    def save(self, request: SaveRequest) -> None:
         """Write the model file, which appears whole or not at all."""
-        check_outputs([path])
-        with atomic_path(path) as draft:
+        check_outputs([Output(request.path, is_model_file)], overwrite=request.overwrite)
+        with atomic_path(request.path) as draft:
             draft.write_bytes(to_bytes(self)[0])
 
     def _reason_columns(self, values: Floats, t: Words) -> pl.DataFrame:
@@ -195,6 +221,10 @@ class CreditModel(ModelParts):
         if t.lang not in self._writers:
             self._writers[t.lang] = ReasonWriter(self.schema.predictors, t)
         return self._writers[t.lang]
+
+    @cached_property
+    def _referee(self) -> Referee:
+        return Referee(self)
 
     @cached_property
     def _writers(self) -> dict[str, ReasonWriter]:
@@ -223,8 +253,9 @@ def load(request: LoadRequest) -> CreditModel:
     return model
 
 
-def decision_names(refused: Bools) -> pl.Series:
-    return pl.Series([APPROVE, REFUSE]).gather(refused.astype(np.uint32))
+def decision_names(decisions: Ints | Bools) -> pl.Series:
+    """From places in `DECISIONS`, or from whether each row is refused."""
+    return pl.Series(DECISIONS).gather(decisions.astype(np.uint32))
 
 
 def as_model(model: CreditModel | str | Path) -> CreditModel:

@@ -8,12 +8,12 @@ import polars as pl
 
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.predictor import Predictor
+from lendwood.schema.results import MOST_REASONS
 from lendwood.wording.words import Words
 
-MOST_REASONS = 4
-REASON_COLUMNS = tuple(f"reason_{rank + 1}" for rank in range(MOST_REASONS))
 NO_REASON = -1
 _ROUNDING_NOISE = 1e-12
+_SENTENCES = "model.reason", "model.typical_reason", "model.code_reason"
 _VALUE = "\0value\0"  # marks where a sentence takes its value
 
 
@@ -39,10 +39,13 @@ class ReasonWriter:
         self._first_word = np.array([0, *accumulate(map(len, words))])
         self._has_levels = np.array([bool(p.levels) for p in predictors])
         typical = np.array([p.typical for p in predictors], float)
-        usual = pl.select(self._spelled(np.arange(len(predictors)), typical)).to_series()
+        self._usual = pl.select(self._spelled(np.arange(len(predictors)), typical)).to_series()
+        width = max(len(p.special) for p in predictors)
+        self._codes = np.array([(*p.special, *[np.nan] * width)[:width] for p in predictors])
         halves = [
-            t("model.reason", column=p.name, value=_VALUE, typical=text).split(_VALUE, 1)
-            for p, text in zip(predictors, usual, strict=True)
+            t(id, column=p.name, value=_VALUE, typical=text).split(_VALUE, 1)
+            for p, text in zip(predictors, self._usual, strict=True)
+            for id in _SENTENCES
         ]
         self._before, self._after = map(pl.Series, zip(*halves, strict=True))
 
@@ -52,7 +55,11 @@ class ReasonWriter:
         column = columns.ravel("F")
         shown = np.maximum(column, 0)
         cells[column == NO_REASON] = np.nan
-        parts = self._before.gather(shown), self._spelled(shown, cells), self._after.gather(shown)
+        value = pl.select(self._spelled(shown, cells)).to_series()
+        is_code = (self._codes[shown] == cells[:, None]).any(axis=1)
+        is_typical = (value == self._usual.gather(shown)).to_numpy()
+        sentence = len(_SENTENCES) * shown + np.where(is_code, 2, is_typical)
+        parts = self._before.gather(sentence), value, self._after.gather(sentence)
         given = pl.Series(column != NO_REASON)
         return pl.select(pl.when(given).then(pl.concat_str(parts))).to_series()
 

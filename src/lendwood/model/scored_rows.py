@@ -1,25 +1,11 @@
 """The input's columns with the model's beside them. No input cell is lost."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
-from lendwood.model.reasons import REASON_COLUMNS
-
-RESULT_COLUMNS = ("pd", "grade", "decision", *REASON_COLUMNS)
-FLAGS = "flags"
-
-
-def displaced(columns: Iterable[Any]) -> dict[str, str]:
-    """New names for the input columns that are named like a result."""
-    taken, names = set(columns), {}
-    for name in RESULT_COLUMNS:
-        if name in taken:
-            names[name] = f"input_{name}"
-            while names[name] in taken:
-                names[name] = f"input_{names[name]}"
-    return names
+from lendwood.schema.results import FLAGS, displaced
 
 
 def beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lendwood import __version__
 from lendwood.report import common_grids, formats, grids
 from lendwood.report.charts import Drawing
-from lendwood.runtime.outputs import atomic_path
+from lendwood.runtime.outputs import Output, atomic_path, is_marked
 from lendwood.wording.words import Words
 
 if TYPE_CHECKING:
@@ -31,6 +31,10 @@ def environment() -> "Environment":
     templates.globals.update(Drawing=Drawing, version=__version__, span=grids.span)
     templates.globals.update(left_out=common_grids.left_out)
     return templates
+
+
+def report_output(path: str | Path | None) -> Output:
+    return Output(path, lambda found: is_marked(found, b'<p class="brand">Lendwood</p>'))
 
 
 def write_page(path: str | Path, t: Words, **content: object) -> None:

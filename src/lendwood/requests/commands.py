@@ -15,7 +15,7 @@ from lendwood.requests.modelling import (
     Fitting,
     OneMethod,
 )
-from lendwood.requests.running import Cluster, Cores, Request
+from lendwood.requests.running import Cluster, Cores, Request, Writing
 from lendwood.requests.supply_chain import Assumptions, Calendar, Labelling
 from lendwood.wording.messages import LendwoodError
 
@@ -36,7 +36,7 @@ class InspectRequest(Roles, ReadOptions, Request):
 
 
 @dataclass(frozen=True)
-class IndicatorsRequest(Labelling, Calendar, OwnHeaders, ReadOptions, Request):
+class IndicatorsRequest(Labelling, Calendar, OwnHeaders, ReadOptions, Writing, Request):
     command = "indicators"
     statements: Source | Iterable[Source] = None
     _: KW_ONLY
@@ -53,7 +53,7 @@ class TemplateRequest(Request):
 
 
 @dataclass(frozen=True)
-class CompareRequest(Roles, Fitting, ReadOptions, Cluster, Request):
+class CompareRequest(Roles, Fitting, ReadOptions, Writing, Cluster, Request):
     command = "compare"
     data: Source
     _: KW_ONLY
@@ -82,7 +82,7 @@ class CompareRequest(Roles, Fitting, ReadOptions, Cluster, Request):
 
 
 @dataclass(frozen=True)
-class TrainRequest(Roles, Choices, OneMethod, ReadOptions, Cluster, Request):
+class TrainRequest(Roles, Choices, OneMethod, ReadOptions, Writing, Cluster, Request):
     command = "train"
     data: Source
     _: KW_ONLY
@@ -101,6 +101,12 @@ class LoadRequest(Request):
 
 
 @dataclass(frozen=True)
+class SaveRequest(Writing, Request):
+    command = "save"
+    path: File
+
+
+@dataclass(frozen=True)
 class ExplainRequest(ReadOptions, Request):
     command = "explain"
     data: Source
@@ -113,7 +119,7 @@ class ScoreFrameRequest(Scoring, ReadOptions, Request):
 
 
 @dataclass(frozen=True)
-class ScoreRequest(Scoring, ReadOptions, Cluster, Request):
+class ScoreRequest(Scoring, ReadOptions, Writing, Cluster, Request):
     command = "score"
     model: Model
     data: Source
@@ -121,7 +127,7 @@ class ScoreRequest(Scoring, ReadOptions, Cluster, Request):
 
 
 @dataclass(frozen=True)
-class MonitorRequest(KeyColumns, BadRows, ReadOptions, Request):
+class MonitorRequest(KeyColumns, BadRows, ReadOptions, Writing, Request):
     command = "monitor"
     model: Model
     data: Source
@@ -132,7 +138,7 @@ class MonitorRequest(KeyColumns, BadRows, ReadOptions, Request):
 
 
 @dataclass(frozen=True)
-class PortfolioRequest(Assumptions, OwnHeaders, ReadOptions, Cores, Request):
+class PortfolioRequest(Assumptions, OwnHeaders, ReadOptions, Writing, Cores, Request):
     command = "portfolio"
     scored: Source
     _: KW_ONLY
@@ -154,7 +160,7 @@ class ServeRequest(Request):
 
 
 @dataclass(frozen=True)
-class ExportRequest(Request):
+class ExportRequest(Writing, Request):
     command = "export"
     model: Model
     output: File = option(MISSING, "FILE")

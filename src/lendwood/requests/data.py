@@ -11,7 +11,7 @@ Values = Any | Iterable[Any]
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Options):
-    sheet: str | int | None = option(value="NAME")
+    sheet: str | int | Iterable[str | int] | None = option(value="NAME")
     encoding: str | None = option(value="NAME")
     decimal: str | None = option(among={"point": ".", "comma": ",", ".": ".", ",": ","})
     dates: str | None = option(among=("dmy", "mdy"))
@@ -23,6 +23,7 @@ class KeyColumns(Options):
     firm: str | None = option(value="COL")
     period: str | None = option(value="COL")
     weight: str | None = option(value="COL")
+    drop_outcome: Values = option(value="VALUE")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,7 @@ class Roles(KeyColumns):
     categorical: Names = option(value="COL")
     numeric: Names = option(value="COL")
     ordered: Pairs = option(value="COL=A,B,C")
+    special: Pairs = option(value="COL=V,V")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,12 +1,16 @@
 """The options of a run itself: its language, its log and its cores."""
 
+import inspect
+import traceback
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import ClassVar
 
 from lendwood.requests.declaration import Options, option
 from lendwood.wording.catalogue import LANGUAGES
-from lendwood.wording.messages import Text
+from lendwood.wording.messages import LendwoodWarning, Notice, Text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,9 +21,25 @@ class Request(Options):
     log: Callable[[str], object] | None = None
 
     def tell(self, *lines: Text) -> None:
-        if self.log:
-            for line in lines:
+        for line in lines:
+            if self.log:
                 self.log(str(line))
+            elif isinstance(line, Notice):
+                warnings.warn(str(line), LendwoodWarning, stacklevel=_frames_of_ours())
+
+
+def _frames_of_ours() -> int:
+    """So that a warning points at the caller's own line."""
+    modules = (
+        frame.f_globals.get("__name__", "")
+        for frame, _ in traceback.walk_stack(inspect.currentframe())
+    )
+    return sum(1 for _ in takewhile(lambda name: name.startswith("lendwood."), modules))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Writing(Options):
+    overwrite: bool = option(False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ MODULES = {
     "dask": ("distributed",),
     "onnx": ("onnx",),
     "serve": ("fastapi", "python_multipart", "uvicorn"),
+    "stat": ("pyreadstat",),
 }
 
 

@@ -17,7 +17,14 @@ from lendwood.schema.names import name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import Days, read_periods
 from lendwood.schema.predictor import KINDS
-from lendwood.schema.roles import Assignment, as_texts, assign_roles, find_target, guess_firm
+from lendwood.schema.roles import (
+    Assignment,
+    as_texts,
+    assign_roles,
+    find_target,
+    guess_firm,
+    named_outcomes,
+)
 from lendwood.schema.sample import Sample
 from lendwood.schema.schema import Schema, as_matrix
 from lendwood.schema.texts import category_key, read_texts
@@ -46,7 +53,10 @@ class Dataset(Sample):
         """Methods see the columns by name, so moving one in the file changes no random draw."""
         order = np.argsort([name_key(name) for name in self.schema.names], kind="stable")
         arrays = {name: getattr(self, name) for name in Sample._BY_ROW}
-        return Sample(**arrays, category_counts=self.category_counts, column_order=order)
+        special = {j: p.special for j, p in enumerate(self.schema.predictors) if p.special}
+        return Sample(
+            **arrays, category_counts=self.category_counts, special=special, column_order=order
+        )
 
     @property
     def unlabelled_rows(self) -> int:
@@ -88,7 +98,8 @@ class Dataset(Sample):
             ),
         ]
         if self.unlabelled_rows:
-            lines.append(Message("schema.unlabelled", count=self.unlabelled_rows))
+            id = "schema.dropped" if schema.dropped_labels else "schema.unlabelled"
+            lines.append(Message(id, count=self.unlabelled_rows, labels=schema.dropped_labels))
         if self.firms is not None:
             lines.append(Message("schema.firm", column=schema.firm, count=self.firms.max() + 1))
         if self.periods is not None:
@@ -104,6 +115,8 @@ class Dataset(Sample):
             if names := [p.name for p in schema.predictors if p.kind == kind]:
                 lines.append(Message(f"schema.predictors.{kind}", count=len(names), names=names))
         lines += _left_out_lines(self.left_out)
+        coded = (predictor for predictor in schema.predictors if predictor.special)
+        lines += [Message("schema.codes", column=p.name, codes=p.code_texts) for p in coded]
         if self.marked_cells:
             lines.append(
                 Message(
@@ -129,7 +142,7 @@ def prepare(table: Table, roles: Roles, as_declared: bool = False) -> Dataset:
     """
     target = find_target(table, roles)
     assigned = assign_roles(table, roles, target, guess=not as_declared)
-    outcomes = learn_outcomes(table, target, as_texts(roles.risky), as_texts(roles.non_risky))
+    outcomes = learn_outcomes(table, target, *named_outcomes(roles))
     labelled = labelled_part(table, outcomes)
     firms = None if assigned.firm is None else firm_codes(labelled, assigned.firm)
     firm_count = len(labelled) if firms is None else int(firms.max()) + 1
@@ -151,6 +164,7 @@ def prepare(table: Table, roles: Roles, as_declared: bool = False) -> Dataset:
         assigned.firm,
         assigned.period,
         table.decimal,
+        as_texts(roles.drop_outcome),
     )
     return Dataset(
         category_counts=schema.category_counts,
@@ -172,12 +186,7 @@ def prepare(table: Table, roles: Roles, as_declared: bool = False) -> Dataset:
 
 
 def labelled_part(table: Table, outcomes: Outcomes) -> Table:
-    known = outcomes.known
-    if known.all():
-        return table
-    weight = None if table.weight is None else table.weight[known]
-    frame, row_numbers = table.frame.filter(known), table.row_numbers[known]
-    return replace(table, frame=frame, row_numbers=row_numbers, weight=weight)
+    return table if outcomes.known.all() else table.take(np.flatnonzero(outcomes.known))
 
 
 def read_predictor(
@@ -187,6 +196,8 @@ def read_predictor(
     column: Column | Message
     if name in assigned.ignored:
         return kinds.IGNORED
+    if name in assigned.results and name not in (*assigned.kinds, *assigned.scales):
+        return kinds.RESULT
     if name in assigned.scales:
         column = kinds.ordered_column(table, name, assigned.scales[name])
     elif assigned.kinds.get(name) == "categorical":
@@ -199,11 +210,14 @@ def read_predictor(
         column = kinds.guess_column(table, name, firm_count)
     if isinstance(column, Message):
         return column
+    codes = None if as_declared else assigned.codes.get(name, ())
+    if name in assigned.codes and column.predictor.kind != "numeric":
+        raise LendwoodError("schema.codes_not_numeric", column=name)
     # WEKA keeps an empty column, and counts it when it draws subspaces.
     is_usable = column.predictor.kind == "numeric" or column.predictor.levels
     if not (as_declared and is_usable) and np.isnan(column.values).all():
         return kinds.EMPTY
-    return replace(column, predictor=column.predictor.summarising(column.values))
+    return replace(column, predictor=column.predictor.summarising(column.values, codes))
 
 
 def _read_weight(table: Table, column: str | None, risky: Bools) -> Floats:

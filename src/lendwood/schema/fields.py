@@ -1,7 +1,5 @@
 """A table's columns by what they mean, with errors that name the user's own header and row."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -55,8 +53,7 @@ class FieldTable:
         return field in self.headers
 
     def only(self, rows: pl.Series) -> "FieldTable":
-        frame, numbers = self.table.frame.filter(rows), self.table.row_numbers[rows.to_numpy()]
-        return FieldTable(replace(self.table, frame=frame, row_numbers=numbers), self.headers)
+        return FieldTable(self.table.take(rows.arg_true().to_numpy()), self.headers)
 
     def require(self, *fields: str) -> None:
         for field in fields:

@@ -24,6 +24,7 @@ IDENTIFIER, COUNTER, NOTES, EMPTY, DATES, UNNAMED, NESTED, IGNORED = (
     Message(f"schema.left_out.{why}")
     for why in ("identifier", "counter", "notes", "empty", "dates", "unnamed", "nested", "ignored")
 )
+RESULT = Message("schema.left_out.result")
 TOO_MANY = Message("schema.left_out.too_many", limit=limits.CATEGORIES)
 _NEVER_PREDICTORS = {
     **dict.fromkeys(("id", "index", "no", "no.", "#", "row", "rownumber", "uuid"), IDENTIFIER),
@@ -32,7 +33,7 @@ _NEVER_PREDICTORS = {
     **dict.fromkeys(("flags", "remark", "remarks", "comment", "comments"), NOTES),
     **dict.fromkeys(("note", "notes", "memo", "备注", "说明"), NOTES),
 }
-_NUMBER_NAME = re.compile(r"(?i)([\W_](no\.?|nr|num|number)|id)$")
+_NUMBER_NAME = re.compile(r"(?i)[\W_](no\.?|nr|num|number)$")
 _GROUP_NAME = re.compile(r"(?i)industr|sector|region|city|branch|product|post|zip|行业|地区|城市")
 _SAMPLE_ROWS = 2_000
 
@@ -198,7 +199,9 @@ def _why_no_amount(table: Table, name: str, known: Floats, firm_count: int) -> M
     same_width = least >= 1000 and len(f"{least:.0f}") == len(f"{most:.0f}")
     leads_in_order = same_width and name == table.frame.columns[0] and (steps > 0).all()
     is_long = same_width and least >= 1e8 and least > most / 2
-    is_named = is_code_name(name) or _NUMBER_NAME.search(name)
+    # `custid` is an id and `unpaid` is not, which the name cannot tell but a fixed width can.
+    is_narrow = same_width and name.lower().endswith("id") and least > most / 2
+    is_named = is_code_name(name) or _NUMBER_NAME.search(name) or is_narrow
     if not (is_crowded or leads_in_order or is_long or is_named):
         return None
     count = len(np.unique(known))

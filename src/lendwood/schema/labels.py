@@ -11,6 +11,8 @@ from lendwood.schema.texts import category_key, is_missing, read_distinct
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError, Message
 
+Named = Sequence[str]  # outcomes, as the user spells them
+
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
@@ -21,16 +23,18 @@ class Outcomes:
 
 
 def learn_outcomes(
-    table: Table, column: str, risky: Sequence[str], non_risky: Sequence[str]
+    table: Table, column: str, risky: Named, non_risky: Named, dropped: Named
 ) -> Outcomes:
     """Read the outcomes of training data, which must hold both kinds."""
-    labels = _Labels(table, column, [*risky, *non_risky])
+    labels = _Labels(table, column, [*risky, *non_risky], dropped)
+    if not non_risky and labels.counts.keys() <= set(map(category_key, risky)):
+        labels = _Labels(table, column, [*risky, "-"], dropped)  # beside +, a dash is no blank
     risky_keys, non_risky_keys = set(map(category_key, risky)), set(map(category_key, non_risky))
-    if not labels.counts:
+    if not labels.counts and not dropped:
         raise LendwoodError("schema.empty_target", name=table.name, column=column)
     if not risky:
         raise labels.error(Message("schema.which_risky"))
-    if both := risky_keys & non_risky_keys:
+    if both := risky_keys & non_risky_keys | (risky_keys | non_risky_keys) & labels.dropped:
         raise LendwoodError("schema.both_outcomes", value=min(both))
     for value in risky:
         if category_key(value) not in labels.counts:
@@ -54,10 +58,10 @@ def guess_outcomes(table: Table, column: str) -> Outcomes | None:
 
 
 def read_outcomes(
-    table: Table, column: str, risky: Sequence[str], non_risky: Sequence[str]
+    table: Table, column: str, risky: Named, non_risky: Named, dropped: Named
 ) -> Outcomes:
     """Read the outcomes of new data by a model's labels. Either kind may be absent."""
-    labels = _Labels(table, column, [*risky, *non_risky])
+    labels = _Labels(table, column, [*risky, *non_risky], dropped)
     if set(labels.counts) - set(map(category_key, [*risky, *non_risky])):
         raise labels.error(Message("schema.known_labels", risky=risky, non_risky=non_risky))
     return labels.outcomes(set(map(category_key, risky)))
@@ -66,16 +70,16 @@ def read_outcomes(
 class _Labels:
     """A column's labels, with the spellings of each brought together under one key."""
 
-    def __init__(self, table: Table, column: str, named: Sequence[str]) -> None:
+    def __init__(self, table: Table, column: str, named: Named, dropped: Named = ()) -> None:
         self.place = {"name": table.name, "column": column}
         spellings, self.positions = read_distinct(table, column)
-        named_keys = set(map(category_key, named))
+        named_keys, self.dropped = (set(map(category_key, each)) for each in (named, dropped))
         self.keys: list[str | None] = []
         self.counts: Counter[str] = Counter()
         self.shown: dict[str, str] = {}
         for spelling, count in zip(spellings, np.bincount(self.positions + 1)[1:], strict=True):
             key = category_key(spelling)
-            is_label = key in named_keys or not is_missing(spelling)
+            is_label = key not in self.dropped and (key in named_keys or not is_missing(spelling))
             self.keys.append(key if is_label else None)
             if is_label:
                 self.counts[key] += int(count)

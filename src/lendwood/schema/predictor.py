@@ -1,5 +1,6 @@
 """One input of a model: its kind, and what training saw of it."""
 
+import math
 import sys
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
@@ -9,11 +10,13 @@ import numpy as np
 
 from lendwood.runtime.arrays import Floats
 from lendwood.schema.ratings import RATINGS, UNRATED, as_rating
+from lendwood.schema.special import MOST_CODES, find_codes, sorted_sample
 from lendwood.schema.texts import category_key, is_missing
 
 KINDS = ("numeric", "ordered", "categorical")
 UNSEEN = -1.0
-_SUMMARY_ROWS = 20_000
+_SAME_ANSWER = {"1": "true", "0": "false", "true": "1", "false": "0"}
+_WIDEST_TAIL = 50  # in spans from the 10th to the 90th percentile
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,14 @@ class Predictor:
     name: str
     kind: str  # one of KINDS
     levels: tuple[str, ...] = ()  # a level's position is its code, or its rank on the scale
-    had_blanks: bool = False
     typical: float = 0.0  # the median, or the code of the most common level
     usual_range: tuple[float, float] | None = None  # the 1st and 99th percentiles
-    far_range: tuple[float, float] | None = None  # a number outside this is flagged
+    far_range: tuple[float, float] | None = None  # a number outside this is doubtful
+    special: tuple[float, ...] = ()  # codes, rising, which the last three fields leave out
+
+    @property
+    def code_texts(self) -> list[str]:
+        return [f"{code:.15g}" for code in self.special]
 
     def code(self, text: str) -> float:
         """The code of a cell: NaN if it is missing, UNSEEN if it is no level."""
@@ -43,32 +50,47 @@ class Predictor:
 
     @cached_property
     def _loose_codes(self) -> dict[str, float]:
-        return {category_key(level): code for level, code in self._exact_codes.items()}
+        codes = {category_key(level): code for level, code in self._exact_codes.items()}
+        # One program writes a yes or no as TRUE, and the next as 1.
+        is_yes_or_no = codes.keys() <= _SAME_ANSWER.keys()
+        return {_SAME_ANSWER[key]: code for key, code in codes.items() if is_yes_or_no} | codes
 
-    def summarising(self, values: Floats) -> "Predictor":
-        """This predictor, with the facts of its training values."""
-        least, most = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-        if np.isnan(least):
-            return replace(self, had_blanks=True)
-        had_blanks = bool(np.isnan(values).any())
-        known = values[~np.isnan(values)] if had_blanks else values
-        sample = np.sort(known[:: -(-len(known) // _SUMMARY_ROWS)])
-        low, median, high = (float(sample[round(q * (len(sample) - 1))]) for q in (0.01, 0.5, 0.99))
+    def summarising(self, values: Floats, declared: tuple[float, ...] | None = ()) -> "Predictor":
+        """With the facts of its training values. `declared` adds codes, or None allows none."""
+        sample, special = sorted_sample(values), self.special
+        if self.kind == "numeric" and declared is not None:
+            found = find_codes(sample[~np.isin(sample, declared)])
+            special = tuple(sorted({*declared, *found[: MOST_CODES - len(declared)]}))
+            sample = sample[~np.isin(sample, special)]
+        if not len(sample):
+            return replace(self, special=special)
+        shares = 0.01, 0.1, 0.5, 0.9, 0.99
+        low, tenth, median, ninth, high = (
+            float(sample[round(q * (len(sample) - 1))]) for q in shares
+        )
         if self.kind == "categorical":
             median = float(np.bincount(sample.astype(int)).argmax())
         if self.kind != "numeric":
-            return replace(self, had_blanks=had_blanks, typical=median)
-        margin = (high - low) or (most - least) or abs(most)
+            return replace(self, typical=median)
         return replace(
             self,
-            had_blanks=had_blanks,
             typical=_rounded(median, ROUND_HALF_EVEN),
             usual_range=(_rounded(low, ROUND_FLOOR), _rounded(high, ROUND_CEILING)),
-            far_range=(
-                _rounded(least - margin, ROUND_FLOOR),
-                _rounded(most + margin, ROUND_CEILING),
-            ),
+            far_range=far_range(low, tenth, ninth, high),
+            special=special,
         )
+
+
+def far_range(low: float, tenth: float, ninth: float, high: float) -> tuple[float, float]:
+    """From the 1st, 10th, 90th and 99th percentiles, so that a few wild values have no say.
+
+    In a small sample those are the outer percentiles themselves, so the inner ones set a limit.
+    """
+    margin = (high - low) or max(abs(high), 1)
+    reach = _WIDEST_TAIL * (ninth - tenth) or math.inf
+    margin = min(margin, reach)
+    least, most = max(low - margin, tenth - reach), min(high + margin, ninth + reach)
+    return _rounded(least, ROUND_FLOOR), _rounded(most, ROUND_CEILING)
 
 
 def _rounded(value: float, rounding: str) -> float:

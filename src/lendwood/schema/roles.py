@@ -1,5 +1,6 @@
 """Which column is the target, the firm, the period and the weight."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,9 +19,11 @@ from lendwood.schema.names import (
     require_column,
 )
 from lendwood.schema.periods import holds_periods
+from lendwood.schema.results import FLAGS, our_columns
+from lendwood.schema.special import MOST_CODES
 from lendwood.schema.texts import read_distinct, read_texts
 from lendwood.tables.frames import cell_text
-from lendwood.tables.numerals import SMALL_FRACTION, are_numerals
+from lendwood.tables.numerals import SMALL_FRACTION, are_numerals, parse_plain, tidy
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError, Message, Option
 
@@ -38,6 +41,8 @@ class Assignment:
     ignored: frozenset[str]
     kinds: dict[str, str]  # of the predictors that the user declared
     scales: dict[str, tuple[str, ...]]
+    codes: dict[str, tuple[float, ...] | None]  # None where the user says that there are none
+    results: set[str]  # of an earlier scoring
 
     def role_of(self, column: str) -> str | None:
         roles = ("target", "firm", "period", "weight")
@@ -47,6 +52,8 @@ class Assignment:
 def find_target(table: Table, roles: Roles) -> str:
     if roles.target is None:
         named = [column for column in table.frame.columns if not is_unnamed(column)]
+        if ours := our_columns(table.frame):
+            named = [column for column in named if column not in (*ours, FLAGS)]
         return (named or table.frame.columns)[-1]
     return require_column(table, roles.target, Option("target"))
 
@@ -84,7 +91,8 @@ def assign_roles(table: Table, roles: Roles, target: str | None, guess: bool = T
         period = period or guess_period(table, {*options, firm})
         if firm is None and period is not None:
             firm = _panel_key(table, period, set(options) - ignored)
-    return Assignment(target, firm, period, weight, frozenset(ignored), kinds, scales)
+    declared = kinds, scales, _codes(table, roles.special), our_columns(table.frame)
+    return Assignment(target, firm, period, weight, frozenset(ignored), *declared)
 
 
 def guess_firm(table: Table, taken: Collection[str | None] = ()) -> str | None:
@@ -137,3 +145,23 @@ def _scales(given: Pairs) -> dict[str, tuple[str, ...]]:
             wanted = Option("ordered", example)
             raise LendwoodError("options.not_a_pair", example=wanted, text=f"{column}={text}")
     return scales
+
+
+def _codes(table: Table, given: Pairs) -> dict[str, tuple[float, ...] | None]:
+    example = "COLUMN=-9,-8"
+    if isinstance(given, Mapping):
+        given = {name: ",".join(as_texts(codes)) or "none" for name, codes in given.items()}
+    found: dict[str, tuple[float, ...] | None] = {}
+    for name, text in read_pairs(given, "special", example):
+        column = require_column(table, name, Option("special"))
+        numbers = parse_plain(tidy(pl.Series(re.split("[,，]", text))), ".").fill_null(np.nan)
+        codes = tuple(sorted({*(found.get(column) or ()), *numbers}))
+        if text.lower() != "none" and not (np.isfinite(codes).all() and len(codes) <= MOST_CODES):
+            wanted = Option("special", example)
+            raise LendwoodError("schema.bad_codes", most=MOST_CODES, example=wanted, text=text)
+        found[column] = None if text.lower() == "none" else codes
+    return found
+
+
+def named_outcomes(roles: Roles) -> tuple[tuple[str, ...], ...]:
+    return as_texts(roles.risky), as_texts(roles.non_risky), as_texts(roles.drop_outcome)

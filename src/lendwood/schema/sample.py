@@ -1,6 +1,7 @@
 """The rows that a method learns from."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,7 @@ class Sample(Truth):
 
     values: Floats  # rows × columns; NaN is missing; a category is its code, from 0
     category_counts: Ints  # for each column: how many categories it has, or 0 if it is numeric
+    special: Mapping[int, tuple[float, ...]] = field(default_factory=dict)  # codes, by column
     column_order: Ints | None = None  # the order in which a method is to see the columns
 
     @property

@@ -2,13 +2,12 @@
 
 from typing import Annotated, Any
 
-import polars as pl
 from fastapi import APIRouter, Body, Response, UploadFile
 
 from lendwood.model.credit_model import CreditModel
-from lendwood.model.reasons import REASON_COLUMNS
 from lendwood.requests.data import ReadOptions, Reasons, Scoring
 from lendwood.requests.running import Request
+from lendwood.schema.results import REASON_COLUMNS
 from lendwood.service.bodies import (
     Answer,
     BatchAnswer,
@@ -43,7 +42,7 @@ def api_routes(model: CreditModel) -> APIRouter:
     # One applicant takes less time than a hop to another thread would add under load.
     @routes.post("/score", description=t("service.route.one"))
     async def score_one(applicant: Applicant, options: ForJson) -> Answer:  # type: ignore[valid-type]
-        score = model.score_one(_cells(applicant), **options)
+        score = model.score_one(_cells(model, applicant), **options)
         texts = [reason.text for reason in score.reasons]
         return Answer.model_validate(vars(score) | {"model_id": model.id, "reasons": texts})
 
@@ -64,14 +63,12 @@ def api_routes(model: CreditModel) -> APIRouter:
     return routes
 
 
-def _cells(applicant: Any) -> dict[str, Any]:
-    return dict(applicant.model_dump(by_alias=True))
+def _cells(model: CreditModel, applicant: Any) -> dict[str, Any]:
+    return dict(zip(model.schema.names, vars(applicant).values(), strict=True))
 
 
 def _score_all(model: CreditModel, applicants: list[Any], options: dict[str, Any]) -> list[Result]:
-    kinds = {p.name: pl.String if p.levels else pl.Float64 for p in model.schema.predictors}
-    frame = pl.DataFrame([_cells(applicant) for applicant in applicants], schema=kinds)
-    scored = model.score(frame, **options)
+    scored = model.score([_cells(model, applicant) for applicant in applicants], **options)
     return [
         Result(**row, reasons=[row[name] for name in REASON_COLUMNS if row.get(name)])
         for row in scored.iter_rows(named=True)

@@ -58,7 +58,9 @@ async def _invalid_request(_: Request, error: RequestValidationError) -> Respons
 
 
 async def _unreadable_data(_: Request, error: LendwoodError) -> Response:
-    return _refusal(Problem(detail=str(error.message).encode(errors="replace").decode(), fields=[]))
+    detail, column = str(error.message), error.message.fields.get("column")
+    fields = [] if column is None else [column]
+    return _refusal(Problem(detail=detail.encode(errors="replace").decode(), fields=fields))
 
 
 def _refusal(problem: Problem) -> Response:

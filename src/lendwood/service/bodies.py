@@ -1,11 +1,14 @@
 """The API's requests and answers. The OpenAPI description is made from these."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, create_model
+from pydantic import BaseModel, BeforeValidator, Field, WrapValidator, create_model
+from pydantic_core import PydanticKnownError
 
 from lendwood.model.credit_model import CreditModel
 from lendwood.model.glossary import group_of
+from lendwood.schema.numbers import could_be_read
 from lendwood.schema.predictor import Predictor
 from lendwood.tables.frames import cell_text
 from lendwood.tables.limits import CELL_CHARACTERS
@@ -42,9 +45,9 @@ class Description(BaseModel):
 
 
 class Result(BaseModel):
-    pd: float = _about("pd")
-    grade: str
-    decision: Literal["approve", "refuse"]
+    pd: float | None = _about("pd")
+    grade: str | None
+    decision: Literal["approve", "refer", "refuse"] = _about("decision")
     flags: str = _about("flags")
     reasons: list[str] = _about("reasons")
 
@@ -52,6 +55,7 @@ class Result(BaseModel):
 class Answer(Result):
     model_id: str
     doubts: dict[str, str] = _about("doubts")
+    decisive: list[str] = _about("decisive")
     contributions: dict[str, float] = _about("contributions")
     base: float | None = _about("base")
 
@@ -104,7 +108,8 @@ def _field(predictor: Predictor) -> Any:
         alias=predictor.name, title=t.column(predictor.name), examples=[_typical(predictor)]
     )
     if not predictor.levels:
-        return Annotated[float | None, about]
+        as_in_a_file = WrapValidator(_number_or_text, json_schema_input_type=float | str | None)
+        return Annotated[float | None, as_in_a_file, about]
     known = t("service.levels", levels=predictor.levels)
     return Annotated[
         str | None,
@@ -112,6 +117,15 @@ def _field(predictor: Predictor) -> Any:
         BeforeValidator(_as_text, json_schema_input_type=str | float | bool | None),
         about,
     ]
+
+
+def _number_or_text(cell: object, as_number: Callable[[object], object]) -> object:
+    """Text is left for the model to read, as it reads a file's."""
+    if not isinstance(cell, str):
+        return as_number(cell)
+    if not could_be_read(cell):
+        raise PydanticKnownError("float_parsing")
+    return cell
 
 
 def _as_text(cell: object) -> object:

@@ -22,6 +22,7 @@ def from_query(*groups: type[Options]) -> Any:
 
 def _parameter(entry: Declared) -> inspect.Parameter:
     kind: Any = Literal[*entry.choices] if entry.choices else entry.kind
+    kind = list[kind] if entry.is_repeatable else kind
     annotation = Annotated[kind | None, Query(description=entry.help(words()))]
     keyword = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(entry.name, keyword, default=entry.default, annotation=annotation)

@@ -5,6 +5,7 @@ import socket
 from collections.abc import Sequence
 from ipaddress import ip_address
 
+import numpy as np
 import uvicorn
 
 from lendwood.model.credit_model import as_model
@@ -53,7 +54,8 @@ def serve(request: ServeRequest) -> None:
     with listener:
         # asyncio sets this only on sockets of its own making. Without it, answers wait 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        model.score_one(dict.fromkeys(model.schema.names))  # no applicant waits for the kernels
+        model.contributions(np.zeros((1, len(model.schema.names))))  # so that no applicant waits
+        model.score_one(dict.fromkeys(model.schema.names))  # for the kernels
         app = create_app(model, access)
         # No access log: a mistaken client might put an applicant's data in the address.
         config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False)

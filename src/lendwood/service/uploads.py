@@ -1,7 +1,9 @@
 """An uploaded file, scored as `lendwood score` would and sent back."""
 
+import json
 import shutil
 import threading
+from collections import Counter
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,12 +12,16 @@ from urllib.parse import quote
 from fastapi import Response, UploadFile
 
 from lendwood.model.credit_model import CreditModel
+from lendwood.tables.stat_files import STAT_FORMATS
 from lendwood.tables.write import EXTENSIONS
 from lendwood.wording.messages import LendwoodError, Message
-from lendwood.workflows.score import score
+from lendwood.workflows.score import Tally, score
 
 # What comes back for the formats that are read but not written. Anything else gives CSV.
 _WRITTEN_AS = {".xls": ".xlsx", ".xlsm": ".xlsx", ".json": ".jsonl", ".arff": ".csv"}
+_WRITTEN_AS |= dict.fromkeys(STAT_FORMATS, ".csv")
+ACCOUNT_HEADER = "X-Lendwood-Account"
+_HEADER_BYTES = 3_000  # proxies refuse an answer whose headers pass 4 KB
 _one_at_a_time = threading.Lock()  # a small workbook can unpack to a large table
 
 
@@ -30,7 +36,7 @@ def score_upload(model: CreditModel, upload: UploadFile, **options: Any) -> Resp
         with source.open("wb") as file:
             shutil.copyfileobj(upload.file, file)
         try:
-            score(model, source, output, **options)
+            tally = score(model, source, output, log=lambda _: None, **options)
         except LendwoodError as error:
             text = str(error).replace(str(source), name.name)
             text = text.replace(str(output), str(Message("service.result")))
@@ -38,4 +44,21 @@ def score_upload(model: CreditModel, upload: UploadFile, **options: Any) -> Resp
         content = output.read_bytes()
     download = quote(f"{name.stem[:100]}-scored{written}", safe="", errors="replace")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{download}"}
+    headers[ACCOUNT_HEADER] = _account(tally)
     return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+def _account(tally: Tally) -> str:
+    """The counts, and as many sentences about them as a header can hold."""
+    omitted, notes = tally.omitted, [str(tally.summary()), *map(str, tally.omitted.notes)]
+    counts = {name: count for name, count in vars(tally).items() if name != "omitted"} | {
+        "passed_over": Counter(row.why for row in omitted.passed_over),
+        "empty_rows": omitted.empty_rows,
+        "sheets_left": len(omitted.sheets_left),
+    }
+    shown, cut = notes, list[str]()
+    while len(text := json.dumps(counts | {"notes": shown + cut})) > _HEADER_BYTES:
+        shown = shown[:-1]
+        left = {"rows": len(omitted.passed_over), "sheets": len(omitted.sheets_left)}
+        cut = [str(Message("service.in_all", **left))]
+    return text

@@ -11,7 +11,7 @@ from lendwood.schema.firms import firm_codes
 from lendwood.schema.kinds import Column
 from lendwood.schema.labels import Outcomes, guess_outcomes, learn_outcomes
 from lendwood.schema.periods import read_periods
-from lendwood.schema.roles import as_texts, assign_roles, find_target
+from lendwood.schema.roles import as_texts, assign_roles, find_target, named_outcomes
 from lendwood.schema.schema import as_matrix
 from lendwood.schema.texts import is_missing, read_distinct
 from lendwood.tables.table import Table
@@ -53,8 +53,8 @@ class Inspection:
 def inspect_table(table: Table, given: Roles) -> Inspection:
     target = find_target(table, given)
     outcomes = (
-        learn_outcomes(table, target, as_texts(given.risky), as_texts(given.non_risky))
-        if given.risky
+        learn_outcomes(table, target, *named_outcomes(given))
+        if as_texts(given.risky)
         else guess_outcomes(table, target)
     )
     assigned = assign_roles(table, given, target if outcomes or given.target else None)
@@ -90,7 +90,7 @@ def inspect_table(table: Table, given: Roles) -> Inspection:
         table.separator,
         table.decimal,
         table.header_row,
-        tuple(map(str, table.notes)),
+        tuple(map(str, table.omitted.notes)),
         tuple(facts),
         _leaks(predictors, outcomes),
         tuple(problems),
@@ -122,7 +122,7 @@ def _role_facts(table: Table, name: str, role: str) -> ColumnFacts:
 
 def _predictor_facts(column: Column) -> ColumnFacts:
     predictor, is_blank = column.predictor, np.isnan(column.values)
-    known = column.values[~is_blank]
+    known = column.values[~is_blank & ~np.isin(column.values, predictor.special)]
     if predictor.kind == "numeric":
         detail = _span(f"{known.min():.6g}", f"{known.max():.6g}") if len(known) else ""
     else:
@@ -130,6 +130,8 @@ def _predictor_facts(column: Column) -> ColumnFacts:
         detail = ", ".join(level[:20] for level in seen[:4])
         if len(seen) > 4:
             detail = str(Message("terms.and_more", shown=detail, count=len(seen) - 4))
+    if predictor.special:
+        detail = str(Message("studies.codes", detail=detail, codes=predictor.code_texts))
     if column.marked:
         detail = str(Message("studies.marked", detail=detail, count=column.marked))
     return ColumnFacts(predictor.name, "predictor", predictor.kind, float(is_blank.mean()), detail)

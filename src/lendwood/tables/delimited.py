@@ -2,19 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
 
 from lendwood.requests.data import ReadOptions
-from lendwood.tables.delimited_file import MISFIT, ROW, DelimitedFile, read_records
-from lendwood.tables.layout import MARGIN_ROWS, count_footer_rows, find_layout, passed_over
-from lendwood.tables.numerals import find_decimal
+from lendwood.tables.body import sift
+from lendwood.tables.delimited_file import DelimitedFile, read_records
+from lendwood.tables.layout import MARGIN_ROWS, ROW, find_layout
+from lendwood.tables.numerals import find_decimal, is_numeral
 from lendwood.tables.table import Table
 from lendwood.tables.text_file import find_encoding, open_text, read_lines
-from lendwood.wording.messages import LendwoodError, Message
+from lendwood.wording.messages import LendwoodError
 
 _HEAD_ROWS = 300
 _FRACTION = re.compile(r"(?!(19|20)\d\d\.\d\d?$)-?(0|[1-9]\d{0,12})\.\d*[1-9]")
@@ -43,11 +44,8 @@ def read_delimited(path: Path, options: ReadOptions, *, keep_text: bool) -> Iter
     floats = [] if keep_text or decimal != "." else _fraction_columns(body)
     single = None if keep_text or len(head) < _HEAD_ROWS else file.single_block(floats)
     blocks = file.blocks(floats) if single is None else iter([single])
-    notes = layout.notes
-    for block, is_last in _mark_last(blocks, body.clear()):
-        if is_last:
-            block, footer_notes = _without_footer(block)
-            notes += footer_notes
+    again = file.blocks if single is None else lambda: [single]
+    for block, omitted in sift(blocks, again, layout, decimal):
         file.check_rows(block)
         yield Table(
             block.select(pl.col(str(i)).alias(name) for i, name in layout.columns.items()),
@@ -58,7 +56,7 @@ def read_delimited(path: Path, options: ReadOptions, *, keep_text: bool) -> Iter
             encoding=encoding,
             separator=separator,
             header_row=layout.header + 1,
-            notes=notes,
+            omitted=omitted,
         )
 
 
@@ -71,13 +69,22 @@ def _check_is_text(path: Path, start: str) -> None:
 
 def _find_separator(lines: list[str]) -> str:
     """The separator that cuts the most lines into the same number of cells."""
-    unquoted = re.sub(r'"[^"]*"', "", "".join(lines)).split("\n")
+    unquoted = re.sub(r'"[^"]*"', "x", "".join(lines)).split("\n")
 
-    def agreeing_lines(separator: str) -> int:
-        counts = Counter(line.count(separator) for line in unquoted if separator in line)
-        return max(counts.values(), default=0)
+    def agreement(counts: Iterable[int]) -> tuple[int, int]:
+        """The lines that agree, and their count of separators."""
+        tally = Counter(count for count in counts if count > 0)
+        return max(((lines, count) for count, lines in tally.items()), default=(0, 0))
 
-    return max(_SEPARATORS, key=agreeing_lines) if any(map(agreeing_lines, _SEPARATORS)) else ","
+    found = {sign: agreement(line.count(sign) for line in unquoted) for sign in _SEPARATORS}
+    best = max(found, key=lambda sign: found[sign][0])
+    # Names hold spaces too, so spaces must do better in every way, and set numbers apart.
+    words = [line.split() for line in unquoted]
+    spaced = agreement(len(each) - 1 for each in words)
+    has_numbers = 2 * sum(any(map(is_numeral, each)) for each in words if each[1:]) >= spaced[0]
+    if spaced[0] > max(found[best][0], 1) and spaced[1] > found[best][1] and has_numbers:
+        return " "
+    return best if found[best][0] else ","
 
 
 def _fraction_columns(head: pl.DataFrame) -> list[str]:
@@ -90,26 +97,3 @@ def _fraction_columns(head: pl.DataFrame) -> list[str]:
         if parsed.null_count() == cells.null_count()
         if any(cell and _FRACTION.match(cell) for cell in cells.to_list())
     ]
-
-
-def _mark_last(
-    blocks: Iterator[pl.DataFrame], empty: pl.DataFrame
-) -> Iterator[tuple[pl.DataFrame, bool]]:
-    """Say which block is the last, and make it long enough to hold all of the footer."""
-    held = next(blocks, empty)
-    for block in blocks:
-        if block.height > MARGIN_ROWS:
-            yield held, False
-            held = block
-        else:
-            held = pl.concat([held, block], how="vertical_relaxed")
-    yield held, True
-
-
-def _without_footer(block: pl.DataFrame) -> tuple[pl.DataFrame, tuple[Message, ...]]:
-    tail = block.tail(MARGIN_ROWS)
-    rows = tail.drop(ROW, MISFIT).cast(pl.String).fill_null("").rows()
-    numbers = tail[ROW].to_list()
-    footer = range(len(rows) - count_footer_rows(rows, numbers), len(rows))
-    notes = tuple(passed_over(numbers[i], rows[i], "below") for i in footer)
-    return block.head(block.height - len(footer)), notes

@@ -17,15 +17,12 @@ import numpy as np
 import polars as pl
 
 from lendwood.tables import limits
-from lendwood.tables.layout import MARGIN_ROWS, Layout
+from lendwood.tables.layout import MARGIN_ROWS, MISFIT, ROW, Layout
 from lendwood.tables.table import row_error
 from lendwood.tables.text_file import is_gzip, open_text, read_line, read_lines
 from lendwood.wording.messages import Message
 
 BLOCK_CHARACTERS = 1 << 22
-# A block names its columns by position, and has two more.
-ROW = "row"  # the row's number
-MISFIT = "misfit"  # the row's count of cells, if they do not fit the header
 
 
 @dataclass(frozen=True)
@@ -77,6 +74,8 @@ class DelimitedFile:
         self, source: Path | bytes, floats: Collection[str], header_rows: int = 0
     ) -> pl.DataFrame | None:
         """Parse lines that all have the regular width. Return None if any has not."""
+        if self.separator == " ":  # polars knows no runs of spaces
+            return None
         size = len(source) if isinstance(source, bytes) else source.stat().st_size
         schema = {str(i): pl.Float64 if str(i) in floats else pl.String for i in range(self.width)}
         scan = partial(pl.scan_csv, source, has_header=False, separator=self.separator, glob=False)
@@ -111,7 +110,7 @@ class DelimitedFile:
         columns = self.layout.columns
         needed = max(columns) + 1
         unused = [index for index in range(needed) if index not in columns]
-        records, misfits = [], 0
+        records, misfits = [], []
         for number, row in numbered_rows:
             if not "".join(row).strip():
                 continue
@@ -120,20 +119,23 @@ class DelimitedFile:
             )
             cells = [row[index] or None if index < len(row) else None for index in columns]
             records.append((*cells, number, None if fits else len(row)))
-            misfits += not fits
-            if misfits > MARGIN_ROWS:  # too many for notes, so check_rows will refuse the file
-                break
+            if not fits:
+                misfits.append((number, len(row)))
+                if 2 * len(misfits) > len(records) + 2 * MARGIN_ROWS:  # too many for notes
+                    self._refuse(*misfits[0])
         schema = {str(index): pl.String for index in columns} | {ROW: pl.Int64, MISFIT: pl.Int64}
         return pl.DataFrame(records, schema, orient="row")
 
     def check_rows(self, block: pl.DataFrame) -> None:
         if block[MISFIT].null_count() < block.height:
-            number, count = block.drop_nulls(MISFIT).select(ROW, MISFIT).row(0)
-            needed = max(self.layout.columns) + 1
-            problem = Message("tables.misfit", count=count, needed=needed, separator=self.separator)
-            if count == needed:
-                problem = Message("tables.unnamed_value")
-            raise row_error(self.path, number, problem)
+            self._refuse(*block.drop_nulls(MISFIT).select(ROW, MISFIT).row(0))
+
+    def _refuse(self, number: int, count: int) -> None:
+        needed = max(self.layout.columns) + 1
+        problem = Message("tables.misfit", count=count, needed=needed, separator=self.separator)
+        if count == needed:
+            problem = Message("tables.unnamed_value")
+        raise row_error(self.path, number, problem)
 
 
 def read_records(

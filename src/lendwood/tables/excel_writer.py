@@ -1,27 +1,17 @@
 """Writing xlsx, cell by cell and by type, so that no text becomes a formula."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
-
-import polars as pl
 
 from lendwood.tables import limits
 from lendwood.wording.messages import Message
 
 SHEET_ROWS = 1_048_575
 CELL_CHARACTERS = 32_767
-
-
-def within_a_sheet(frames: Iterable[pl.DataFrame], path: str | Path) -> Iterator[pl.DataFrame]:
-    rows = 0
-    for frame in frames:
-        rows += frame.height
-        limits.check(path, rows, SHEET_ROWS, "excel_rows")
-        yield frame
 
 
 def write_workbook(names: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:

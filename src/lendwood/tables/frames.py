@@ -134,3 +134,10 @@ def _cells_of(name: str, values: Any) -> Sequence[Any] | pl.Series:
     if str(dtype) == "category":
         return _text_column([cell_text(cell) or None for cell in cells]).cast(pl.Categorical)
     return cells
+
+
+def whole_if_possible(column: pl.Series) -> pl.Series:
+    """Some formats store 2415 as 2415.0, which is not how an id or a year should come out."""
+    if column.dtype == pl.Float64 and ((column == column.round()) & (column.abs() < 2**53)).all():
+        return column.cast(pl.Int64)
+    return column

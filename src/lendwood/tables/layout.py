@@ -1,4 +1,4 @@
-"""Where the table is in a grid of cells: below titles and units, above totals and notes."""
+"""Where the table is in a grid of cells: below titles, and below any rows of labels and units."""
 
 import re
 from collections import Counter
@@ -8,23 +8,19 @@ from itertools import zip_longest
 
 from lendwood.tables import limits
 from lendwood.tables.numerals import NO_NUMBER_MARKS, is_numeral
+from lendwood.tables.omissions import PassedOver
 from lendwood.tables.table import row_error
 from lendwood.wording.messages import LendwoodError, Message
 
 Row = Sequence[str]  # its cells as text, "" where empty
+# A block of rows names its columns by position, and has two more.
+ROW = "row"  # the row's number
+MISFIT = "misfit"  # the row's count of cells, if they do not fit the header
 
 MARGIN_ROWS = 60  # how far from the top the header is looked for, and notes from the bottom
 
 _UNIT = re.compile(
     r"没有单位|单位.*|[千万亿百]*元|[%¥$€£]|CNY|RMB|USD|EUR|[(\[（].*[)\]）]|units?", re.I
-)
-_TOTAL = re.compile(
-    r"((grand |sub)?totals?|sum|average|mean|[合总小] *计|总和|汇总|平均值?)[:：]?", re.I
-)
-_NOTE = re.compile(
-    r"(data )?(sources?|notes?) *[:：]|(数据|资料)?来源|(备?注释?|说明|单位|制表人?)[:：]"
-    r"|```|# |©|\x1a",  # the last is Ctrl-Z, with which old programs end a file
-    re.I,
 )
 _DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}")
 
@@ -34,21 +30,21 @@ class Layout:
     header: int  # the position of the header among the rows
     start: int  # the position of the first data row
     columns: dict[int, str]  # each column's position and name
-    notes: tuple[Message, ...]
+    passed_over: tuple[PassedOver, ...]
 
 
 def find_layout(rows: Sequence[Row], name: object) -> Layout:
     """Find the header in the first rows of a file."""
     top: dict[int, Row] = {}
     for position, row in enumerate(rows):
-        if len(top) < MARGIN_ROWS and _filled(row):
+        if len(top) < MARGIN_ROWS and filled(row):
             top[position] = [cell.strip() for cell in row]
     if not top:
         raise LendwoodError("tables.empty", name=name)
     positions, filled_rows = list(top), list(top.values())
     at = _find_header(filled_rows, positions)
     header = filled_rows[at]
-    if _lacks_names(header):
+    if _lacks_names(header, filled_rows[at + 1 :]):
         raise row_error(name, positions[at] + 1, Message("tables.no_header"))
     last = at + _count_label_rows(filled_rows[at + 1 :])
     start = positions[last] + 1
@@ -63,9 +59,9 @@ def find_layout(rows: Sequence[Row], name: object) -> Layout:
         )
     limits.check(name, len(used), limits.COLUMNS, "columns")
     names = column_names(header)
-    notes = [passed_over(p + 1, top[p], "above") for p in positions[:at]]
-    notes += [passed_over(p + 1, top[p], "labels") for p in positions[at + 1 : last + 1]]
-    return Layout(positions[at], start, {i: names[i] for i in sorted(used)}, tuple(notes))
+    passed = [PassedOver.of(p + 1, "above", top[p]) for p in positions[:at]]
+    passed += [PassedOver.of(p + 1, "labels", top[p]) for p in positions[at + 1 : last + 1]]
+    return Layout(positions[at], start, {i: names[i] for i in sorted(used)}, tuple(passed))
 
 
 def column_names(header: Iterable[object]) -> list[str]:
@@ -83,20 +79,7 @@ def column_names(header: Iterable[object]) -> list[str]:
     return list(names)
 
 
-def count_footer_rows(rows: Sequence[Row], numbers: Sequence[int]) -> int:
-    """How many of a table's last rows, given with their row numbers, are totals and notes."""
-    end = len(rows)
-    while end and _is_footer(rows[end - 1], rows[: end - 1], _after_gap(rows[:end], numbers)):
-        end -= 1
-    return len(rows) - end
-
-
-def passed_over(number: int, row: Row, why: str) -> Message:
-    place, text = Message(f"tables.why.{why}"), " ".join(_filled(row))
-    return Message("tables.passed_over", row=number, why=place, text=text)
-
-
-def _filled(row: Row) -> list[str]:
+def filled(row: Row) -> list[str]:
     return [text for cell in row if (text := cell.strip())]
 
 
@@ -106,7 +89,7 @@ def _is_value(cell: str) -> bool:
 
 def _find_header(rows: Sequence[Row], positions: Sequence[int]) -> int:
     """The first row that spans the table, unless a better row of words comes before the data."""
-    counts = [len(_filled(row)) for row in rows]
+    counts = [len(filled(row)) for row in rows]
     widest = max(counts)
     best = first = next(index for index, count in enumerate(counts) if 2 * count > widest)
     if not any(_is_value(cell) for row in rows[first + 1 :] for cell in row):
@@ -116,7 +99,7 @@ def _find_header(rows: Sequence[Row], positions: Sequence[int]) -> int:
             if counts[index] == widest and not any(map(_is_value, rows[best])):
                 break
             continue
-        gain = len(set(_filled(rows[index]))) - len(set(_filled(rows[best])))
+        gain = len(set(filled(rows[index]))) - len(set(filled(rows[best])))
         # A header over row labels lacks its first name, yet is whole.
         lacks_only_first = gain == 1 and not rows[best][0] and counts[best] == widest - 1
         follows_gap = positions[index] > positions[index - 1] + 1 and counts[index] == widest
@@ -129,19 +112,30 @@ def _completed(header: Row, neighbours: Sequence[Row]) -> list[str]:
     """Where a header has two rows, a cell merged across both has its name in the other one."""
     names = list(header)
     for row in neighbours:
-        if len(_filled(row)) > 1:
+        if len(filled(row)) > 1:
             names = [name or other for name, other in zip_longest(names, row, fillvalue="")]
     return names
 
 
-def _lacks_names(row: Row) -> bool:
-    """Years and 0, 1, 2 can be names. Other numbers mean that the names are missing."""
+def _lacks_names(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a header is like the rows below it. Years and 0, 1, 2 can be names."""
     numerals = [cell for cell in row if is_numeral(cell)]
-    counting = all(cell.isdecimal() for cell in numerals) and (
+    are_years = all(re.fullmatch(r"(19|20)\d\d(\d{4})?", cell) for cell in numerals)
+    is_count = all(map(str.isdecimal, numerals)) and (
         len({int(cell) - index for index, cell in enumerate(numerals)}) == 1
-        or all(re.fullmatch(r"(19|20)\d\d(\d{4})?", cell) for cell in numerals)
     )
-    return 2 * len(numerals) > len(_filled(row)) and not counting
+    if len(numerals) > 1 and (are_years or is_count):
+        return False
+    others = [other for other in below if other[1:] != row[1:]]
+    columns = [{other[i] for other in others if i < len(other)} for i in range(len(row))]
+    alike = sum(bool(cell) and cell in column for cell, column in zip(row, columns, strict=True))
+    named = [
+        not _is_value(cell)
+        for cell, column in zip(row, columns, strict=True)
+        if cell and any(map(_is_value, column))
+    ]
+    is_numbers = 2 * len(numerals) > len(filled(row)) or (bool(named) and not any(named))
+    return (is_numbers and not are_years) or 2 * alike > len(filled(row))
 
 
 def _count_label_rows(rows: Sequence[Row]) -> int:
@@ -159,34 +153,12 @@ def _count_label_rows(rows: Sequence[Row]) -> int:
                 return count
             if any(map(_is_value, column)):
                 over_numbers.append(cell)
-        if len(over_numbers) < 2 and not any(map(_UNIT.fullmatch, over_numbers)):
+        # Labels differ from each other, where a firm's "pending" is the same all along.
+        are_labels = len(set(over_numbers)) >= max(3 if row[0] else 2, len(over_numbers) / 2)
+        next_row = rows[1] if count == 0 and len(rows) > 2 else ()
+        has_units = not any(map(_is_value, next_row)) and any(map(_UNIT.fullmatch, next_row))
+        if not (
+            are_labels or any(map(_UNIT.fullmatch, over_numbers)) or (over_numbers and has_units)
+        ):
             return count
     return len(rows[:2])
-
-
-def _after_gap(rows: Sequence[Row], numbers: Sequence[int]) -> bool:
-    """Whether an empty row parts the last row from the last full one."""
-    for index in range(len(rows) - 1, 0, -1):
-        if numbers[index] > numbers[index - 1] + 1:
-            return True
-        if len(_filled(rows[index - 1])) > 2:
-            break
-    return False
-
-
-def _is_footer(row: Row, above: Sequence[Row], after_gap: bool) -> bool:
-    cells = _filled(row)
-    if not cells or not above:
-        return False
-    first, at = cells[0], [cell.strip() for cell in row].index(cells[0])
-    if any(other[at].strip() == first for other in above):
-        return False
-    if _TOTAL.fullmatch(first):
-        return all(_is_value(cell) or cell.lower() in NO_NUMBER_MARKS for cell in cells[1:])
-    if _NOTE.match(first):
-        return len(cells) < len(row) or not any(map(is_numeral, cells))
-    # A firm with nothing but its name is still a row, so a note needs another sign.
-    alone = len(cells) == 1 and len(row) > 1 and not is_numeral(first)
-    return alone and (
-        after_gap or re.search("[:：。]", first) is not None or len(first.split()) > 6
-    )

@@ -34,6 +34,7 @@ _NUMERAL = (
 _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
 _LOOKALIKES = {"−": "-", "–": "-", "‐": "-", "’": "'", "。": ".", "∞": "inf", "\u200b": ""}
 _EITHER_WAY = r"^[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_PERHAPS_EITHER_WAY = r"[\d--0]\d{0,2}[.,．，。]\d{3}(\D|$)"
 
 
 def _digits_pattern(decimal: str) -> str:
@@ -69,7 +70,20 @@ def are_numerals(texts: pl.Series) -> pl.Series:
 
 def read_two_ways(texts: pl.Series) -> pl.Series:
     """Which cells, like 1,234, are a different number under each decimal mark."""
-    return _parts(texts)["digits"].str.contains(_EITHER_WAY).fill_null(False)
+    found = texts.str.contains(_PERHAPS_EITHER_WAY).fill_null(False)
+    at = found.arg_true()
+    if at.is_empty():
+        return found
+    return found.scatter(
+        at, _parts(texts.gather(at))["digits"].str.contains(_EITHER_WAY).fill_null(False)
+    )
+
+
+def show_mark(texts: pl.Series, decimal: str) -> pl.Series:
+    """Which cells are numbers under this decimal mark alone."""
+    digits, other = _parts(texts)["digits"], "," if decimal == "." else "."
+    fit, fit_other = (digits.str.contains(_digits_pattern(mark)) for mark in (decimal, other))
+    return (fit & ~fit_other).fill_null(False)
 
 
 def find_decimal(frames: Iterable[pl.DataFrame], *, trust_points: bool) -> str | None:

@@ -1,7 +1,7 @@
 """The one way in: any supported file or frame becomes a Table."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,12 +17,18 @@ from lendwood.tables.excel_reader import read_excel
 from lendwood.tables.frames import read_frame
 from lendwood.tables.json_lines import read_json_lines
 from lendwood.tables.parquet import read_parquet
+from lendwood.tables.stat_files import STAT_FORMATS, read_stat_file
 from lendwood.tables.table import THE_DATA, Table
 from lendwood.tables.text_file import check_gzip
 from lendwood.wording.messages import LendwoodError, Message
 
 _DEFAULTS = ReadOptions()
-_WHOLE_FILE_READERS = {"excel": read_excel, "arff": read_arff, "json lines": read_json_lines}
+_WHOLE_FILE_READERS = {
+    "excel": read_excel,
+    "stat": read_stat_file,
+    "arff": read_arff,
+    "json lines": read_json_lines,
+}
 
 
 def read_table(
@@ -33,7 +39,7 @@ def read_table(
     Parameters
     ----------
     source : path, pandas or polars frame, dict of columns, or list of records
-        A path names CSV, TSV, Excel, Parquet, ARFF or JSON Lines, or a folder of Parquet files.
+        A path names a file of any format in docs/input-files.md, or a folder of Parquet files.
     options : ReadOptions
     keep_text : bool
         Keep every cell of a CSV as the file spells it, for output that repeats the input.
@@ -52,16 +58,18 @@ def read_table(
     )
 
 
-def read_chunks(source: Source, options: ReadOptions = _DEFAULTS) -> Iterator[Table]:
+def read_chunks(source: Source, options: ReadOptions = _DEFAULTS) -> Generator[Table]:
     """Read CSV and Parquet a chunk at a time, in bounded memory, and other sources whole.
 
     There is at least one chunk. All have the same columns and decimal mark, cells are as the file
-    spells them, and the last chunk has all the notes.
+    spells them, and the last chunk knows all that was omitted.
     """
     return _read(source, options, whole=False, keep_text=True)
 
 
-def _read(source: Source, options: ReadOptions, *, whole: bool, keep_text: bool) -> Iterator[Table]:
+def _read(
+    source: Source, options: ReadOptions, *, whole: bool, keep_text: bool
+) -> Generator[Table]:
     if isinstance(source, Table):
         yield source
         return
@@ -80,7 +88,12 @@ def _read(source: Source, options: ReadOptions, *, whole: bool, keep_text: bool)
             )
         if len(chunk):
             has_rows = True
-            yield replace(chunk, dates=options.dates, path=Path(source) if is_path else None)
+            yield replace(
+                chunk,
+                dates=options.dates,
+                is_decimal_given=options.decimal is not None,
+                path=Path(source) if is_path else None,
+            )
     if not has_rows:
         raise LendwoodError("tables.no_rows", name=source if is_path else THE_DATA)
 
@@ -116,6 +129,8 @@ def _file_kind(path: Path) -> str:
         raise LendwoodError("tables.empty", name=path)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "excel"
+    if path.suffix.lower() in STAT_FORMATS:
+        return "stat"
     extension = path.name.lower().removesuffix(".gz").rpartition(".")[2]
     if start == b"PAR1\x15" or extension in ("parquet", "pq"):
         return "parquet"

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,20 +11,21 @@ from typing import TextIO
 from lendwood.tables import limits
 from lendwood.wording.messages import LendwoodError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
-_SAMPLE_BYTES = 1 << 15
+_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "gb18030", "cp1252")
+_SAMPLE_BYTES = 200_000
 
 
 def find_encoding(path: Path) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    sample = _telling_sample(path)
-    match = from_bytes(
-        sample, steps=1, chunk_size=len(sample), threshold=10, cp_isolation=_ENCODINGS
-    ).best()
-    if match is None:
-        raise LendwoodError("tables.unknown_encoding", path=path)
-    return match.encoding.replace("_", "-")
+    with _open_bytes(path) as raw:
+        found = chardet.detect(
+            raw.read(_SAMPLE_BYTES),
+            include_encodings=_ENCODINGS,
+            compat_names=False,
+            no_match_encoding="utf-8",
+        )
+    return found["encoding"] or "utf-8"
 
 
 @contextmanager
@@ -73,16 +73,3 @@ def _open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
             yield gzip.GzipFile(fileobj=raw) if is_gzip(path) else raw
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise LendwoodError("tables.bad_gzip", path=path, error=str(error)) from None
-
-
-def _telling_sample(path: Path) -> bytes:
-    """Whole lines from where the file stops being plain ASCII, which may be far down."""
-    with _open_bytes(path) as raw:
-        while block := raw.read(1 << 18) + raw.readline(limits.LINE_CHARACTERS):
-            if b"\0" in block[:100] or not block.isascii():
-                break
-    first = re.search(rb"[\0\x80-\xff]", block)
-    start = block.rfind(b"\n", 0, first.start()) + 1 if first else 0
-    sample = block[start : block.find(b"\n", start + _SAMPLE_BYTES) + 1 or None]
-    # In UTF-16 a line feed has a second byte.
-    return sample + b"\0" * (len(sample) % 2 if b"\0" in sample else 0) or b"ascii"

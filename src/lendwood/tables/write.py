@@ -4,15 +4,18 @@ import codecs
 import io
 import shutil
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from contextlib import closing
+from itertools import accumulate, chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from lendwood.runtime.outputs import atomic_path
-from lendwood.tables.excel_writer import within_a_sheet, write_workbook
+from lendwood.runtime.outputs import Output, atomic_path
+from lendwood.tables import limits
+from lendwood.tables.excel_writer import SHEET_ROWS, write_workbook
 from lendwood.tables.numerals import CODE, WHOLE, are_numerals, parse_plain
+from lendwood.tables.read import read_chunks
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError
 
@@ -20,8 +23,29 @@ EXTENSIONS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
 _SPELLING = ("CSV", "Excel")  # formats whose text columns may hold numbers
 
 
-def check_extension(path: str | Path) -> None:
-    """Refuse, before any work, a name that does not say which format to write."""
+def table_output(path: str | Path | None, columns: Iterable[str]) -> Output:
+    """A table to write. An earlier one is known by having these columns."""
+
+    def is_ours(found: Path) -> bool:
+        try:
+            with closing(read_chunks(found)) as chunks:
+                return set(columns) <= set(next(chunks).frame.columns)
+        except LendwoodError:
+            return False
+
+    if path is not None:
+        _check_extension(path)
+    return Output(path, is_ours)
+
+
+def check_rows(path: str | Path | None, counts: Iterable[int]) -> None:
+    """Refuse more rows than the format holds. `counts` is read only if there is such a limit."""
+    if path is not None and Path(path).suffix.lower() == ".xlsx":
+        for rows in accumulate(counts):
+            limits.check(path, rows, SHEET_ROWS, "excel_rows")
+
+
+def _check_extension(path: str | Path) -> None:
     if Path(path).suffix.lower() not in EXTENSIONS:
         raise LendwoodError("tables.no_extension", path=path)
 
@@ -38,7 +62,7 @@ def write_chunks(
     `like` is the table, or any chunk of it, whose cells the frames repeat. A CSV then keeps its
     decimal mark, and the other formats store as numbers what a CSV could only spell.
     """
-    check_extension(path)
+    _check_extension(path)
     extension = Path(path).suffix.lower()
     decimal = like.decimal if like is not None else None
     with atomic_path(path) as draft:
@@ -47,13 +71,18 @@ def write_chunks(
             _write_delimited(frames, draft, separator, decimal)
             return
         spelled = like.frame.columns if like is not None and like.format in _SPELLING else []
-        if extension == ".xlsx":
-            frames = within_a_sheet(frames, path)
         with TemporaryDirectory(dir=draft.parent, prefix=draft.stem) as folder:
             is_csv = like is not None and like.format == "CSV"
             parts, types = _spool(frames, Path(folder), spelled if is_csv else [], decimal)
             typed = (_with_types(pl.read_ipc(part.read_bytes()), types, decimal) for part in parts)
             if extension == ".xlsx":
+                check_rows(
+                    path,
+                    (
+                        pl.scan_ipc(part, glob=False).select(pl.len()).collect().item()
+                        for part in parts
+                    ),
+                )
                 write_workbook(types.names(), _sheet_rows(typed, spelled, decimal), draft)
             elif extension == ".parquet":
                 _write_parquet(typed, draft)

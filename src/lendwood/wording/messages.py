@@ -42,6 +42,14 @@ class Message:
         return hash(self.id)
 
 
+class Notice(Message):
+    """A message that must be heard. A Python caller who keeps no log gets it as a warning."""
+
+
+class LendwoodWarning(UserWarning):
+    """Something that a result does not show by itself, such as rows that were passed over."""
+
+
 Text = str | Message  # a plain string is the user's own, and is never translated
 
 

@@ -18,10 +18,10 @@ from lendwood.requests.commands import IndicatorsRequest, TemplateRequest
 from lendwood.requests.data import ReadOptions
 from lendwood.requests.declaration import Source
 from lendwood.requests.functions import takes
-from lendwood.runtime.outputs import check_outputs
+from lendwood.runtime.outputs import Output, check_outputs
 from lendwood.schema.fields import HeaderMap
 from lendwood.schema.headers import EVENTS, LINKS, STATEMENTS
-from lendwood.tables.write import check_extension, write_table
+from lendwood.tables.write import table_output, write_table
 from lendwood.wording.messages import LendwoodError
 
 
@@ -58,9 +58,8 @@ def indicators(request: IndicatorsRequest) -> Indicators:
     if not files:
         raise LendwoodError("accounts.no_statements")
     side, output = {"links": request.links, "events": request.events}, request.output
-    if output is not None:
-        check_extension(output)
-        check_outputs([output], [*files, *side.values()])
+    table = table_output(output, ("firm", "period", "R1", "flags"))
+    check_outputs([table], [*files, *side.values()], request.overwrite)
     headers = HeaderMap(request.mapping, STATEMENTS, LINKS, EVENTS)
     sources = open_sources(files, side, request.part(ReadOptions), headers)
     notes = sources.notes
@@ -91,9 +90,9 @@ def indicators_template(request: TemplateRequest) -> None:
     path = Path(request.path)
     if path.suffix.lower() != ".xlsx":
         raise LendwoodError("accounts.template_name", path=path)
-    check_outputs([path])
     if path.exists():
         raise LendwoodError("accounts.template_exists", path=path)
+    check_outputs([Output(path, lambda _: False)])
     write_template(path)
 
 

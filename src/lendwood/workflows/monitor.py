@@ -6,6 +6,7 @@ import numpy as np
 
 from lendwood.model.credit_model import as_model
 from lendwood.report.monitoring import write_monitoring_report
+from lendwood.report.page import report_output
 from lendwood.requests.commands import MonitorRequest
 from lendwood.requests.data import KeyColumns
 from lendwood.requests.functions import takes
@@ -16,7 +17,7 @@ from lendwood.schema.firms import firm_codes
 from lendwood.schema.names import find_column, require_column
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import read_periods
-from lendwood.schema.roles import guess_firm, guess_period
+from lendwood.schema.roles import as_texts, guess_firm, guess_period
 from lendwood.schema.schema import Schema
 from lendwood.studies.monitoring.monitoring import LaterRows, monitor_book
 from lendwood.studies.monitoring.results import Monitoring
@@ -40,7 +41,7 @@ def monitor(request: MonitorRequest) -> Monitoring:
     Monitoring
         Its `verdict.level` is "good", "warning" or "alarm".
     """
-    check_outputs([request.report], [request.model, request.data])
+    check_outputs([report_output(request.report)], [request.model, request.data], request.overwrite)
     model, table = as_model(request.model), read_table(request.data, request)
     schema = _with_roles(model.schema, table, request)
     weight = _column(table, request.weight, "weight", None)
@@ -64,6 +65,7 @@ def _with_roles(schema: Schema, table: Table, given: KeyColumns) -> Schema:
     taken = {find_column(table, name) for name in (*schema.names, schema.target)}
     return replace(
         schema,
+        dropped_labels=(*schema.dropped_labels, *as_texts(given.drop_outcome)),
         target=_column(table, given.target, "target", None) or schema.target,
         firm=_column(table, given.firm, "firm", schema.firm) or guess_firm(table, taken),
         period=_column(table, given.period, "period", schema.period) or guess_period(table, taken),
@@ -73,7 +75,8 @@ def _with_roles(schema: Schema, table: Table, given: KeyColumns) -> Schema:
 def _read_book(
     table: Table, schema: Schema, weight: str | None, exposure: str | None, skip_bad_rows: bool
 ) -> LaterRows:
-    values, doubts, bad = schema.encode(table, skip_bad_rows)
+    encoded = schema.encode(table, skip_bad_rows)
+    values, bad = encoded.values, encoded.unscored
     weights = _amounts(table, weight) if weight else np.ones(len(table))
     rows = np.flatnonzero(~bad & (weights > 0))
     if not len(rows):
@@ -98,7 +101,7 @@ def _read_book(
         dataset,
         known=(outcomes.known if outcomes else nothing)[rows],
         exposure=_amounts(table, exposure)[rows] if exposure else None,
-        flagged_rows=len(np.unique(np.concatenate([rows[:0], *doubts.values()]))),
+        flagged_rows=int(np.count_nonzero(encoded.doubt_counts)),
         skipped_rows=int(bad.sum()),
     )
 

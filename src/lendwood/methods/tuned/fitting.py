@@ -26,8 +26,8 @@ def fit_tuned(sample: Sample, settings: Settings) -> Ensemble:
     data, features = bin_sample(sample, settings)
     trial = run_trial(sample, data, seed)
 
-    # A constrained column stays out of the ratios, where its direction could not be kept.
-    free_columns = np.flatnonzero((sample.category_counts == 0) & (data.directions == 0))
+    # A constraint could not be kept in a ratio, and a code would mean nothing there.
+    free_columns = np.flatnonzero((sample.category_counts | data.directions | data.code_bins) == 0)
     if settings.ratios and (ratios := find_ratios(sample, free_columns, trial, seed)):
         wider, wider_features = bin_sample(sample, settings, ratios)
         second_trial = run_trial(sample, wider, seed)

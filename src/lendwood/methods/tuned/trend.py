@@ -22,25 +22,27 @@ class Trend:
         most = int(np.clip(ROWS_PER_RARE_ROW * sample.rarer_weight, 2_000, MOST_ROWS))
         rows, self._weight = sample.thinned(most, seed)
         self._data, self._bins = data, data.bins[:, rows]
-        # Each bin's step, from 1, and its rank, from -1/2 to 1/2. Step 0 is the missing bin.
-        bin_counts = np.isfinite(data.edges).sum(axis=1, keepdims=True) + 1
+        # Each bin's step, and its rank from -1/2 to 1/2. Blanks and each code have a step apart.
+        codes = data.code_bins[:, None]
+        bin_counts = np.isfinite(data.edges).sum(axis=1, keepdims=True) + 1 - codes
         step_counts = np.minimum(bin_counts, STEPS)
-        bins = np.minimum(np.arange(data.edges.shape[1]), bin_counts)
-        self._steps = (bins - 1) * step_counts // bin_counts + 1
-        self._steps[:, 0] = 0
-        ranks = (self._steps - 1) / np.maximum(step_counts - 1, 1) - 0.5
+        bins = np.minimum(np.arange(data.edges.shape[1]) - codes, bin_counts)
+        steps = np.where(bins > 0, (bins - 1) * step_counts // bin_counts + 1, bins)
+        self._steps, ranks = steps + codes, (steps - 1) / np.maximum(step_counts - 1, 1) - 0.5
+        ranks[(steps <= 0) & (self._steps > 0)] = 0
         ranks[:, 0] = np.take_along_axis(ranks, data.stand_ins[:, None], axis=1)[:, 0]
 
-        blanks = np.flatnonzero(self._bins.min(axis=1) == 0)
-        lines = np.vstack(
-            [np.take_along_axis(ranks, self._bins, 1), 0.5 * (self._bins[blanks] == 0)]
-        )
-        signs = np.append(data.directions, np.zeros(len(blanks), int))
+        is_apart = steps <= 0
+        is_apart[:, 0] = self._bins.min(axis=1) == 0
+        columns, apart = is_apart.nonzero()
+        marks = 0.5 * (self._bins[columns] == apart[:, None])
+        lines = np.vstack([np.take_along_axis(ranks, self._bins, 1), marks])
+        signs = np.append(data.directions, np.zeros(len(apart), int))
         self._intercept, slopes = fit_logistic(
             lines, sample.risky[rows], self._weight, PENALTY, signs
         )
         self._values = ranks * slopes[: len(ranks), None]
-        self._values[blanks, 0] += 0.5 * slopes[len(ranks) :]
+        self._values[columns, apart] += 0.5 * slopes[len(ranks) :]
         filled = data.stand_ins == RISKIER_SIDE
         self._values[filled, 0] = self._values[filled, 1:].max(axis=1)
 

@@ -13,6 +13,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
+from lendwood.runtime.outputs import is_marked
 from lendwood.wording.messages import LendwoodError, Message
 from lendwood.wording.plain import plain
 
@@ -56,6 +57,10 @@ def read(path: Path, newest: int) -> tuple[int, Any, dict[str, Any], str]:
         raise damaged(path, "arrays") from error
 
 
+def is_model_file(path: Path) -> bool:
+    return is_marked(path, _OPENING, within=8 + len(_OPENING))
+
+
 def damaged(path: Path, cause: str) -> LendwoodError:
     return LendwoodError("model.damaged", path=path, cause=Message(f"model.damage.{cause}"))
 
@@ -63,9 +68,7 @@ def damaged(path: Path, cause: str) -> LendwoodError:
 def _content(path: Path) -> bytes:
     if not path.is_file():
         raise LendwoodError("model.no_file", path=path)
-    with path.open("rb") as file:
-        start = file.read(8 + len(_OPENING))
-    if start[8:] != _OPENING:
+    if not is_model_file(path):
         raise LendwoodError("model.not_a_model", path=path)
     if path.stat().st_size > LARGEST_FILE:
         raise LendwoodError("model.too_large", path=path)

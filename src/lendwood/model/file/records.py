@@ -17,6 +17,10 @@ class Record:
         fields = {name: read_as(form, stored[key]) for name, (key, form) in self.keys.items()}
         return self.kind(**fields, **others)
 
+    def but(self, **keys: tuple[str, Any]) -> "Record":
+        """The same, with these keys added or changed."""
+        return Record(self.kind, **self.keys | keys)
+
     def write(self, value: Any) -> dict[str, Any]:
         return {key: _write(form, getattr(value, name)) for name, (key, form) in self.keys.items()}
 

@@ -42,7 +42,7 @@ def _is_sound_predictor(predictor: Predictor) -> bool:
         and all(isinstance(level, str) for level in levels)
         and len(set(levels)) == len(levels)
         and (predictor.kind == "numeric") == (not levels)
-        and isinstance(predictor.had_blanks, bool)
+        and all(map(math.isfinite, predictor.special))
         and math.isfinite(predictor.typical)
         and (not levels or predictor.typical in range(len(levels)))
         and all(math.isfinite(low) and math.isfinite(high) and low <= high for low, high in ranges)

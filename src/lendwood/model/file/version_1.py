@@ -1,6 +1,7 @@
-"""Version 1, as docs/model-file.md gives it. Its keys stay, whatever the fields are named."""
+"""Version 1. Its keys stay, whatever the fields are named."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from lendwood.model.calibration import Calibration
 from lendwood.model.file.records import Record, read_as
 from lendwood.model.grades import GradeScale
 from lendwood.model.parts import ModelParts
-from lendwood.schema.predictor import Predictor
+from lendwood.schema.predictor import Predictor, far_range
 from lendwood.schema.schema import Schema
 from lendwood.trees.forest import Forest
 
@@ -41,7 +42,6 @@ PREDICTOR = Record(
     name=("name", None),
     kind=("kind", None),
     levels=("levels", [None]),
-    had_blanks=("had_blanks", None),
     typical=("typical", float),
     usual_range=("usual_range", _range),
     far_range=("far_range", _range),
@@ -112,14 +112,18 @@ FOREST = Record(
 
 def read(document: Any, arrays: Arrays) -> ModelParts:
     parts: ModelParts = MODEL(document, ensemble=read_ensemble(document["ensemble"], arrays))
-    return parts
+    columns = zip(parts.schema.predictors, parts.baseline.columns, strict=True)
+    predictors = tuple(_with_narrow_range(p, column.bins.marks) for p, column in columns)
+    return replace(parts, schema=replace(parts.schema, predictors=predictors))
 
 
-def write(parts: ModelParts) -> tuple[dict[str, Any], Arrays]:
-    rule, arrays = write_ensemble(parts.ensemble)
-    entries = list(MODEL.write(parts).items())
-    entries.insert(-3, ("ensemble", rule))  # the order of the keys is part of the model's id
-    return dict(entries), arrays
+def _with_narrow_range(predictor: Predictor, tenths: tuple[float, ...]) -> Predictor:
+    """This version's `far_range` reaches beyond the wildest training values. Its tenths do not."""
+    if not (predictor.usual_range and predictor.far_range and tenths):
+        return predictor
+    (low, high), (least, most) = predictor.usual_range, predictor.far_range
+    narrow = far_range(low, tenths[0], tenths[-1], high)
+    return replace(predictor, far_range=(max(least, narrow[0]), min(most, narrow[1])))
 
 
 def read_ensemble(rule: Any, arrays: Arrays) -> Ensemble:
@@ -132,14 +136,3 @@ def read_ensemble(rule: Any, arrays: Arrays) -> Ensemble:
         features=Features(encodings, read_as([RATIO], rule["ratios"])),
     )
     return ensemble
-
-
-def write_ensemble(ensemble: Ensemble) -> tuple[dict[str, Any], Arrays]:
-    encodings, ratios = ensemble.features.encodings, ensemble.features.ratios
-    features = {"encoded_columns": list(encodings), "ratios": list(map(RATIO.write, ratios))}
-    return RULE.write(ensemble) | features, {
-        **FOREST.write(ensemble.forest),
-        "member_starts": ensemble.member_starts,
-        "intercepts": ensemble.intercepts,
-        **{f"encoding_{j}": numbers for j, numbers in encodings.items()},
-    }

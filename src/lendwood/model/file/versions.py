@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from lendwood.model.file import container, version_1
+from lendwood.model.file import container, version_1, version_2
 from lendwood.model.file.soundness import check_parts
 from lendwood.model.parts import ModelParts
 from lendwood.wording.messages import LendwoodError
 
-READERS = {1: version_1.read}
+READERS = {1: version_1.read, 2: version_2.read}
 NEWEST = max(READERS)
 
 
 def to_bytes(parts: ModelParts) -> tuple[bytes, str]:
     """The file's content, and the model's id."""
-    return container.to_bytes(NEWEST, *version_1.write(parts))
+    return container.to_bytes(NEWEST, *version_2.write(parts))
 
 
 def read_model(path: Path) -> tuple[ModelParts, str]:

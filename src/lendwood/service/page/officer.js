@@ -2,6 +2,7 @@
 
 const TYPING_PAUSE_MS = 150;
 const BARS = 8;
+const LEVELS = { approve: "good", refer: "warning", refuse: "alarm" };
 
 const byId = (id) => document.getElementById(id);
 const words = JSON.parse(byId("words").textContent);
@@ -71,19 +72,12 @@ function field(column) {
 }
 
 function typed({ input, levels }) {
-  const text = levels.length ? input.value : input.value.normalize("NFKC").replace("−", "-").trim();
-  return text || null;
-}
-
-// Through the exponent, 12.3% is 0.123 to the last bit, as it is in a file.
-function sent(each) {
-  return each.levels.length ? typed(each) : (typed(each)?.replace(/ ?%$/, "e-2") ?? null);
+  return (levels.length ? input.value : input.value.trim()) || null;
 }
 
 async function score() {
   const request = ++latestRequest;
-  const collect = (read) => Object.fromEntries([...fields].map(([name, each]) => [name, read(each)]));
-  const values = collect(typed);
+  const values = Object.fromEntries([...fields].map(([name, each]) => [name, typed(each)]));
   if (Object.values(values).every((value) => value === null)) {
     showProblem({ detail: t("waiting") }, "");
     return;
@@ -91,12 +85,13 @@ async function score() {
   const response = await call(`score?lang=${lang}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(collect(sent)),
+    body: JSON.stringify(values),
   });
   const answer = await response.json();
   if (request !== latestRequest) return;
-  if (response.ok) showResult(answer, values);
-  else showProblem(answer, "alarm");
+  if (!response.ok) showProblem(answer, "alarm");
+  else if (answer.pd === null) showProblem({ detail: t("no_pd") }, "");
+  else showResult(answer, values);
 }
 
 function markFaults(names) {
@@ -119,7 +114,9 @@ function showResult(answer, values) {
   byId("grade").textContent = answer.grade;
   byId("grade-place").textContent = t("grade_place", { place, count: model.grades.length });
   byId("decision").textContent = t(answer.decision);
-  byId("verdict").className = answer.decision === "approve" ? "good" : "alarm";
+  byId("verdict").className = LEVELS[answer.decision];
+  const decisive = answer.decisive.map((name) => fields.get(name).label).join(", ");
+  byId("hangs-on").textContent = decisive && t("hangs_on", { fields: decisive });
   byId("effect").textContent = effect();
   byId("flags").replaceChildren(...flagLines(answer.doubts));
   byId("reasons").replaceChildren(...answer.reasons.map((text) => make("li", {}, text)));
@@ -185,7 +182,9 @@ async function upload() {
   const href = URL.createObjectURL(await response.blob());
   make("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
-  say("upload-status", t("downloaded", { name }), "good");
+  const account = JSON.parse(response.headers.get("X-Lendwood-Account"));
+  const isWhole = !account.skipped && !account.sheets_left;
+  say("upload-status", [t("downloaded", { name }), ...account.notes].join("\n"), isWhole ? "good" : "warning");
 }
 
 byId("sign-in").addEventListener("submit", (event) => {

@@ -97,6 +97,7 @@ class TrainingResult:
     horizon: int  # months
     grades: GradeScale
     cutoff: float
+    referred: float  # the share of training rows that scoring them would refer
     importance: tuple[Importance, ...]  # every column, largest first
     group_importance: tuple[Importance, ...]  # empty unless some columns are R1 to R18
     ratios: tuple[Importance, ...]  # the derived ratios that the model leans on
@@ -110,7 +111,7 @@ class TrainingResult:
             "validation": self.validation.to_json(),
             **conclusions(self.verdict, self.findings),
             **some_fields(
-                self, "model_id method horizon cutoff calibration grades data importance"
+                self, "model_id method horizon cutoff referred calibration grades data importance"
             ),
             **some_fields(self, "group_importance ratios points settings versions"),
         }

@@ -14,6 +14,7 @@ from lendwood.model.credit_model import CreditModel
 from lendwood.model.grades import GradeScale
 from lendwood.model.policy import Policy
 from lendwood.schema.dataset import Dataset
+from lendwood.schema.results import DECISIONS, REFER
 from lendwood.schema.sample import Sample
 from lendwood.schema.truth import Truth
 from lendwood.studies import verdicts
@@ -26,6 +27,8 @@ from lendwood.validation.discrimination import auc, delong_error
 from lendwood.validation.timeline import Timeline
 from lendwood.wording.findings import gravest_first
 from lendwood.wording.messages import words
+
+_MOST_TRIED = 10_000  # rows, for the share that is referred
 
 
 def train_model(
@@ -71,12 +74,21 @@ def train_model(
         horizon=model.horizon,
         grades=model.grades,
         cutoff=model.cutoff,
+        referred=_share_referred(model, counted),
         **influence.describe(model, sample.values, truth, settings.seed),
         points=points_table(assessed.scorecard, dataset.schema.predictors),
         settings=model.provenance["settings"],
         versions=versions(),
     )
     return replace(model, training=result)
+
+
+def _share_referred(model: CreditModel, dataset: Dataset) -> float:
+    count = len(dataset.weight)
+    rows = np.unique(np.linspace(0, count - 1, min(count, _MOST_TRIED)).astype(np.int64))
+    encoded = model.schema.encode(dataset.table.take(rows), skip_bad_rows=True)
+    is_referred = model.decide(encoded)[1] == DECISIONS.index(REFER)
+    return float(np.average(is_referred, weights=dataset.weight[rows]))
 
 
 def _baseline(

@@ -16,6 +16,7 @@ class BinnedColumns:
     edges: Floats
     directions: Ints  # 1 or -1 where outputs must rise or fall with the column
     stand_ins: Ints  # the bin that a blank follows at a node that saw none, or RISKIER_SIDE
+    code_bins: Ints  # how many bins, after that of blanks, hold a code and are outside the order
 
 
 class BinnedGrower:
@@ -42,8 +43,8 @@ class BinnedGrower:
         """A tree, the leaf of every row, and each node's output."""
         data = self._data
         size = grow(
-            data.bins, columns, data.directions, data.stand_ins, signed_weight, total,
-            self._rules, self._state, self._work, self._tree, self._values,
+            data.bins, columns, (data.directions, data.code_bins), data.stand_ins, signed_weight,
+            total, self._rules, self._state, self._work, self._tree, self._values,
         )  # fmt: skip
         tree = self._tree[:size]
         find_leaves(tree, data.bins, self._leaves)

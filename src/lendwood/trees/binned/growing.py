@@ -112,25 +112,33 @@ def _may_beat(below: Ints, whole: int, epsilon: float, best: float) -> bool:
 
 
 @step
+def _direction(orders: Any, column: int, cut: int) -> int:
+    """A cut among the codes sends all amounts the same way, so it is free of their order."""
+    directions, code_bins = orders
+    return int(directions[column] * (cut > code_bins[column] or code_bins[column] == 0))
+
+
+@step
 def _best_split(
-    histograms: Ints, columns: Ints, directions: Ints, rules: Any, state: Ints
+    histograms: Ints, columns: Ints, orders: Any, rules: Any, state: Ints
 ) -> tuple[int, int, int, int]:
     """The best test's place in `columns` (or -1), cut, side for missing, and left tally."""
     epsilon, min_leaf, whole = rules.epsilon * UNITS, rules.min_leaf * UNITS, histograms[0, -1]
     best, found = _purity(whole, epsilon) + 1e-9, (-1, 0, 0, 0)
     for j in range(len(columns)):
-        below, direction = histograms[j], directions[columns[j]]
-        missing, first, end = below[0], 0, 0
+        below = histograms[j]
+        missing, first, end, codes = below[0], 0, 0, 0
         for slot in range(len(below)):
             first += below[slot] == missing
             end += below[slot] != whole
         first -= missing != 0  # this cut parts the missing from all the rest
         if rules.random_cuts and first < end:
             first += int(_random(state) * (end - first))
-            end = first + 1
+            end, codes = first + 1, orders[1][columns[j]]  # the cuts at codes are always tried
         elif not _may_beat(below, whole, epsilon, best):
             continue
-        for cut in range(first, end):
+        for turn in range(first, end + codes):
+            cut = turn if turn < end else turn - end + 1
             for missing_right in range(2 if missing else 1):
                 left = below[cut] - missing * missing_right
                 purity = _purity(left, epsilon) + _purity(whole - left, epsilon)
@@ -138,7 +146,7 @@ def _best_split(
                     continue
                 (a, b), (c, d) = _classes(left), _classes(whole - left)
                 rise = _odds(whole - left, epsilon) - _odds(left, epsilon)
-                if min(a + b, c + d) > min_leaf and direction * rise >= 0:
+                if min(a + b, c + d) > min_leaf and _direction(orders, columns[j], cut) * rise >= 0:
                     best, found = purity, (j, cut, missing_right, left)
     return found
 
@@ -180,7 +188,7 @@ def _open_children(
 
 @step
 def _split_nodes(
-    tree: BinnedTree, columns: Ints, directions: Ints, stand_ins: Ints, rules: Any, state: Ints,
+    tree: BinnedTree, columns: Ints, orders: Any, stand_ins: Ints, rules: Any, state: Ints,
     work: Any, count: int,
 ) -> int:  # fmt: skip
     bins, rows, tallies, spare, histograms, frames, bounds = work
@@ -191,14 +199,13 @@ def _split_nodes(
     while top >= 0:
         place, start, end = frames[top, PLACE], frames[top, START], frames[top, END]
         parent, node = histograms[top], tree[place]
-        j, cut, missing_right, left = _best_split(parent, columns, directions, rules, state)
+        j, cut, missing_right, left = _best_split(parent, columns, orders, rules, state)
         if j < 0:
             top -= 1
             continue
         column = columns[j]
-        _open_children(
-            tree, place, size, (left, parent[0, -1] - left), directions[column], rules, bounds
-        )
+        direction = _direction(orders, column, cut)
+        _open_children(tree, place, size, (left, parent[0, -1] - left), direction, rules, bounds)
         if parent[j, 0] == 0:  # no blank came here to learn from
             missing_right = stand_ins[column] > cut
             if stand_ins[column] == RISKIER_SIDE:
@@ -228,7 +235,7 @@ def _split_nodes(
 
 @kernel
 def grow(
-    bins: Bytes, columns: Ints, directions: Ints, stand_ins: Ints, signed_weight: Floats,
+    bins: Bytes, columns: Ints, orders: Any, stand_ins: Ints, signed_weight: Floats,
     total: float, rules: Any, state: Ints, work: Any, tree: BinnedTree, values: Floats,
 ) -> int:  # fmt: skip
     """Grow a tree on `columns` into `tree`, copy its outputs to `values`, and return its size."""
@@ -240,7 +247,7 @@ def grow(
             sampled[i] = line[rows[i]]
     for i in range(count):
         rows[i] = i
-    size = _split_nodes(tree, columns, directions, stand_ins, rules, state, work, count)
+    size = _split_nodes(tree, columns, orders, stand_ins, rules, state, work, count)
     for place in range(size):
         values[place] = tree[place].value
     return size

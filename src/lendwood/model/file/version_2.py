@@ -1,0 +1,47 @@
+"""Version 2, as docs/model-file.md gives it: version 1 with special codes and dropped outcomes."""
+
+from dataclasses import replace
+from typing import Any
+
+from lendwood.ensemble.ensemble import Ensemble
+from lendwood.model.file import version_1
+from lendwood.model.file.records import read_as
+from lendwood.model.file.version_1 import FOREST, RATIO, RULE, Arrays
+from lendwood.model.parts import ModelParts
+
+PREDICTOR = version_1.PREDICTOR.but(special=("special", [float]))
+SCHEMA = version_1.SCHEMA.but(
+    predictors=("predictors", [PREDICTOR]), dropped_labels=("dropped_labels", [str])
+)
+MODEL = version_1.MODEL.but(schema=("schema", SCHEMA))
+
+
+def read(document: Any, arrays: Arrays) -> ModelParts:
+    parts: ModelParts = MODEL(document, ensemble=read_ensemble(document["ensemble"], arrays))
+    return parts
+
+
+def write(parts: ModelParts) -> tuple[dict[str, Any], Arrays]:
+    rule, arrays = write_ensemble(parts.ensemble)
+    return MODEL.write(parts) | {"ensemble": rule}, arrays
+
+
+def read_ensemble(rule: Any, arrays: Arrays) -> Ensemble:
+    ensemble = version_1.read_ensemble(rule, arrays)
+    special = {entry["column"]: read_as([float], entry["codes"]) for entry in rule["special"]}
+    return replace(ensemble, features=replace(ensemble.features, special=special))
+
+
+def write_ensemble(ensemble: Ensemble) -> tuple[dict[str, Any], Arrays]:
+    features = ensemble.features
+    rule = RULE.write(ensemble) | {
+        "encoded_columns": list(features.encodings),
+        "ratios": list(map(RATIO.write, features.ratios)),
+        "special": [{"column": j, "codes": list(codes)} for j, codes in features.special.items()],
+    }
+    return rule, {
+        **FOREST.write(ensemble.forest),
+        "member_starts": ensemble.member_starts,
+        "intercepts": ensemble.intercepts,
+        **{f"encoding_{j}": numbers for j, numbers in features.encodings.items()},
+    }

@@ -1,0 +1,122 @@
+"""Rows of totals. A name only raises the question, since a firm may be called Total."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+
+from lendwood.runtime.arrays import Bools, Floats
+from lendwood.tables.layout import MISFIT, ROW
+from lendwood.tables.numerals import are_numerals, parse_plain, parse_written
+
+_SUM = r"(?i)total|\bsum\b|[合总小]\s*计|汇总|总[和额]"
+_MEAN = r"(?i)\b(average|avg|mean)\b|平均"
+_NO_FIRM = r"(?i)^\s*(sub[- ]?total|grand total|[合总小]\s*计|汇总|总和|平均值?)s?([\s:：(（]|$)"
+_LAST_ROWS = 10  # where a mean, or a total with no name, is looked for
+_ROUNDING = 1e-4  # a sheet sums its figures before it rounds them
+
+
+def suspects(block: pl.DataFrame, is_last: bool) -> Bools:
+    """The rows that are named like a total, or that end the table without a name."""
+    names = _names(block)
+    found = names.str.contains(_SUM).fill_null(False).to_numpy(writable=True)
+    if is_last:
+        is_nameless = block.to_series(0).tail(_LAST_ROWS).is_null()
+        found[-_LAST_ROWS:] |= (
+            names.tail(_LAST_ROWS).str.contains(_MEAN).fill_null(False) | is_nameless
+        ).to_numpy()
+    if found.sum() > _LAST_ROWS:  # a name that many rows share is a category, such as "total loss"
+        found &= names.to_frame().select(
+            5 * pl.len().over(pl.first()) < len(names)
+        ).to_series().to_numpy() | _is_no_firm(names)
+    return found
+
+
+def plainly_totals(block: pl.DataFrame, suspected: Bools, decimal: str | None) -> Bools:
+    """Of the suspects, those that no firm is named like, or that have a figure and little else."""
+    rows, cells = block.filter(suspected), pl.exclude(ROW, MISFIT)
+    usual, own = (
+        frame.select(pl.sum_horizontal(cells.is_not_null())).to_series().to_numpy()
+        for frame in (block.head(1000), rows)
+    )
+    names, has_figure = _names(rows), np.isfinite(_numbers(rows, decimal)).any(axis=1)
+    is_named = names.str.contains(_SUM).fill_null(False).to_numpy()
+    return np.asarray(_is_no_firm(names) | (is_named & has_figure & (2 * own <= np.median(usual))))
+
+
+def adding_up(blocks: Iterable[tuple[pl.DataFrame, bool]], decimal: str | None) -> set[int]:
+    """The numbers of the suspects whose figures are the sums or means of other rows."""
+    found: list[tuple[int, bool, bool, Floats]] = []
+    before: list[Floats] = []  # at each suspect, the sums and counts of the unsuspected rows
+    whole: Floats = np.zeros(1)
+    for block, is_last in blocks:
+        values, suspected = _numbers(block, decimal), suspects(block, is_last)
+        parts = _as_sums(values)
+        parts[suspected] = 0
+        running = whole + parts.cumsum(axis=0)
+        before, whole = [*before, *running[suspected]], running[-1]
+        rows = block.filter(suspected)
+        is_named = _names(rows).str.contains(f"{_SUM}|{_MEAN}").fill_null(False)
+        is_plain = plainly_totals(block, suspected, decimal)
+        found += zip(rows[ROW], is_named, is_plain, values[suspected], strict=True)
+    totals, firms, closed = set(), np.zeros_like(whole), np.zeros_like(whole)
+    for (row, named, plain, figures), above, upto in zip(
+        found, before, [*before[1:], whole], strict=True
+    ):
+        stretches = above + firms - closed, above + firms, whole + firms, upto - above
+        if plain or any(_sums_up(figures, sums, counts, named) for sums, counts in stretches):
+            totals.add(row)
+            closed = above + firms
+        else:
+            firms = firms + _as_sums(figures)
+    return totals
+
+
+def _sums_up(figures: Floats, sums: Floats, counts: Floats, is_named: bool) -> bool:
+    """One sum that is right to four digits settles it. Rougher figures need to be a majority."""
+    given = np.isfinite(figures) & (figures != 0)
+    if not given.any() or counts.max() < (1 if is_named else 3):
+        return False
+    shown = [Decimal(f"{figure:.15g}").normalize().as_tuple() for figure in figures[given]]
+    digits = np.array([len(figure.digits) for figure in shown])
+    last_place = np.array([10.0 ** min(int(figure.exponent), 0) for figure in shown])
+    figures, sums, counts = figures[given], sums[given], counts[given]
+    leeway = np.maximum(last_place / 2, _ROUNDING * abs(figures))
+    is_sum = abs(figures - sums) <= leeway
+    is_mean = is_named & (digits > 1) & (abs(figures - sums / counts.clip(1)) <= leeway)
+    agreeing = np.count_nonzero(is_sum | is_mean)
+    is_majority = 2 * agreeing > len(figures) and (is_named or agreeing > 1)
+    return bool(is_majority or (is_sum & (digits >= 4) & (counts > 1)).any())
+
+
+def _as_sums(values: Floats) -> Floats:
+    """Each figure, or 0, over a 1 where there is one."""
+    known = abs(values) < 1e100
+    return np.stack([np.where(known, values, 0), known], axis=-2)
+
+
+def _is_no_firm(names: pl.Series) -> Bools:
+    return names.str.contains(_NO_FIRM).fill_null(False).to_numpy()
+
+
+def _names(block: pl.DataFrame) -> pl.Series:
+    """Each row's first text, which a blank serial number may precede."""
+    texts = block.drop(ROW, MISFIT)[:, :3].select(pl.col(pl.String))
+    if not texts.width:
+        return pl.repeat(None, block.height, dtype=pl.String, eager=True)
+    return texts.select(pl.coalesce(pl.all())).to_series()
+
+
+def _numbers(block: pl.DataFrame, decimal: str | None) -> Floats:
+    values = np.full((block.height, block.width - 2), np.nan)
+    for place, cells in enumerate(block.drop(ROW, MISFIT)):
+        if cells.dtype.is_numeric():
+            values[:, place] = cells.cast(pl.Float64).to_numpy()
+        elif cells.dtype == pl.String and are_numerals(cells.drop_nulls().head(20)).any():
+            parsed = parse_plain(cells, decimal or ".")
+            rest = (parsed.is_null() & cells.is_not_null()).arg_true()
+            if len(rest):
+                parsed = parsed.scatter(rest, parse_written(cells.gather(rest), decimal or "."))
+            values[:, place] = parsed.to_numpy()
+    return values
