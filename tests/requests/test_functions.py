@@ -1,4 +1,5 @@
 import inspect
+from decimal import Decimal
 
 import pytest
 
@@ -71,3 +72,28 @@ def test_every_function_logs_only_when_asked(tmp_path, capsys):
         assert lines, function
         assert all(type(line) is str for line in lines)
     assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("given", "problem"),
+    [({"log": True}, "log= must be a function"), ({"report": False}, "report= must be a path")],
+)
+def test_a_value_of_the_wrong_kind_is_named(given, problem):
+    with pytest.raises(LendwoodError, match=problem):
+        lendwood.train(firms(), risky=1, **given)
+
+
+def test_other_numbers_and_none_for_off_are_understood():
+    model = lendwood.train(firms(200), risky=1, method="dt", cutoff=Decimal("0.4"))
+    assert model.cutoff == 0.4
+    assert "reason_1" not in model.score(firms(2), reasons=None)
+
+
+def test_a_caller_can_raise_our_error():
+    assert str(LendwoodError("No such firm.")) == "No such firm."
+
+
+def test_the_keys_of_causes_are_the_same_in_every_language(monkeypatch):
+    english = lendwood.indicators(statements()).causes
+    monkeypatch.setenv("LENDWOOD_LANG", "zh")
+    assert lendwood.indicators(statements()).causes == english != {}

@@ -23,12 +23,12 @@ class RowFlags:
             cause = Message(f"flags.{id}", **fields)
             self._raised[column, cause] = where | self._raised.get((column, cause), False)
 
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> dict[Message, int]:
         """The rows that each cause touches, the commonest first."""
         rows: dict[Message, Bools] = {}
         for (_, cause), where in self._raised.items():
             rows[cause] = where | rows.get(cause, False)
-        counts = {str(cause): int(where.sum()) for cause, where in rows.items()}
+        counts = {cause: int(where.sum()) for cause, where in rows.items()}
         return dict(sorted(counts.items(), key=lambda entry: -entry[1]))
 
     def texts(self) -> pl.Series:

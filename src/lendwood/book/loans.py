@@ -3,7 +3,7 @@
 import polars as pl
 
 from lendwood.book.portfolio import Loans
-from lendwood.book.ratings import rating_name, rating_scale
+from lendwood.book.ratings import RATING_PDS, rating_name, rating_scale
 from lendwood.requests.supply_chain import Assumptions
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import as_spelled_in
@@ -38,6 +38,8 @@ def read_loans(columns: FieldTable, assumptions: Assumptions, approved_only: boo
     }
     guarantee = guarantee.fill_null(cores.is_not_null() * assumptions.guarantee)
     core_pd, rating_pds = _core_pds(columns, cores, assumptions)
+    if unused := sorted(rating_scale(assumptions.rating_pds).keys() - {*RATING_PDS, *rating_pds}):
+        notes.append(Notice("book.unused_ratings", ratings=unused))
     problem = Message("book.core_unrated")
     columns.refuse("core", (guarantee > 0) & core_pd.is_null(), problem)
     frame = pl.DataFrame(

@@ -73,7 +73,7 @@ def indicators(template: str | None = None, **given: Any) -> None:
         raise LendwoodError("commands.no_output")
     result, t = lendwood.indicators(**given, log=note), page_words("commands")
     frame = result.frame
-    causes = ({"flag": cause, "rows": whole(count)} for cause, count in result.causes.items())
+    causes = ({"flag": str(cause), "rows": whole(count)} for cause, count in result.counts.items())
     say_grids(grid(t, t("flags_table"), causes))
     say(t("wrote_rows", path=given["output"], rows=len(frame), firms=frame["firm"].n_unique()))
     if "risky" in frame:

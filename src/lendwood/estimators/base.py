@@ -114,6 +114,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _seed(self) -> int:
         if isinstance(self.random_state, int | np.integer):
+            if self.random_state < 0:
+                raise LendwoodError("methods.negative_state", value=self.random_state)
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 

@@ -60,5 +60,5 @@ def periods(t: Words, lines: Iterable[PeriodRow]) -> Grid:
 
 
 def left_out(t: Words, reasons: Mapping[str, Message]) -> Grid:
-    rows = ({"column": column, "why": t.say(reason)} for column, reason in reasons.items())
+    rows = ({"left_column": column, "why": t.say(reason)} for column, reason in reasons.items())
     return grid(t, t("left_out"), rows, 2)

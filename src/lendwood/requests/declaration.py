@@ -3,9 +3,11 @@
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
+from decimal import Decimal
 from functools import cache, cached_property
 from inspect import get_annotations
 from numbers import Integral, Real
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_origin
 
@@ -63,7 +65,11 @@ class Declared:
     def choices(self) -> list[str]:
         return [word for word in self.rule.among if word[0].isalpha()] if self.rule else []
 
-    @property
+    @cached_property
+    def is_file(self) -> bool:
+        return self.annotation in (File, File | None)
+
+    @cached_property
     def is_callable(self) -> bool:
         return Callable in _leaves(self.annotation)
 
@@ -119,10 +125,11 @@ def read_pairs(pairs: Pairs, name: str, example: str) -> list[tuple[str, str]]:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """A group of options, checked as it is made. None stands for an option's default."""
+    """A group of options, checked as it is made. None is an option's default, or off."""
 
     def __post_init__(self) -> None:
         for entry in declared(type(self)):
+            _check_use(entry, getattr(self, entry.name))
             if entry.rule:
                 object.__setattr__(self, entry.name, _checked(entry, getattr(self, entry.name)))
         self.check()
@@ -136,11 +143,20 @@ class Options:
         return group(**shared | changes)
 
 
+def _check_use(entry: Declared, given: Any) -> None:
+    if given is None and entry.default is not MISSING:
+        return
+    if entry.is_callable and not callable(given):
+        raise LendwoodError("options.not_callable", option=Option(entry.name), value=given)
+    if entry.is_file and given is not None and not isinstance(given, str | PathLike):
+        raise LendwoodError("options.not_a_path", option=Option(entry.name), value=given)
+    if given is None and (entry.rule or entry.is_file):
+        raise LendwoodError("options.required", option=Option(entry.name))
+
+
 def _checked(entry: Declared, given: Any) -> Any:
     if given is None:
-        if entry.default is MISSING:
-            raise LendwoodError("options.required", option=Option(entry.name))
-        return entry.default
+        return False if entry.kind is bool else entry.default
     if not entry.is_repeatable or isinstance(given, Mapping):
         return _checked_value(entry, given)
     values = listed(given)
@@ -159,6 +175,8 @@ def _checked_value(entry: Declared, value: Any) -> Any:
         return meaning
     if kind is str:
         return value
+    value = value.item() if getattr(value, "ndim", None) == 0 else value
+    value = float(value) if isinstance(value, Decimal) else value
     if not (
         value in (0, 1) if kind is bool else isinstance(value, Integral if kind is int else Real)
     ):

@@ -13,7 +13,12 @@ from lendwood.wording.messages import LendwoodError, Text
 # stand apart from the name, or "STEEL Ltd" and Indonesia's "PT Astra" would count.
 STAR_ST = r"^(?:[SG]? ?\* ?ST|PT ?\p{Han})"
 PLAIN_ST = r"^[SG]?ST(?:$|[\s\p{Han}])"
-_EXCHANGE = r"(?i)^(?:(\d{6})\.(?:SZ|SH|SS|BJ)|(?:SZ|SH|BJ)\.?(\d{6}))$"
+# An exchange is dropped only from a code of its own range, since SZ and SH may also be branches.
+_EXCHANGES = {"sz": "[023][0-9]", "s[hs]": "(?:6[0-9]|90)", "bj": "(?:[48][0-9]|92)"}
+_LISTED = "|".join(
+    rf"^(?:{mark}\.?{start}[0-9]{{4}}|{start}[0-9]{{4}}\.{mark})$"
+    for mark, start in _EXCHANGES.items()
+)
 _STATUS = r"^(?:[SGＳＧ]? ?[*＊]? ?[SＳ][TＴ]|[PＰ][TＴ])\s*"
 
 
@@ -24,8 +29,9 @@ def firm_keys(ids: pl.Series) -> pl.Series:
     odd = keys.str.contains(r"[^a-z0-9_-]|^(s[zh]|bj|[sg]?st)").arg_true()
     if len(odd):
         plain = without_status(ids.gather(odd)).str.normalize("NFKC").str.to_lowercase()
-        plain = plain.str.replace_all(r"[\x00\u200b\ufeff]", "").str.replace_all(r"\s+", " ")
-        keys = keys.scatter(odd, plain.str.strip_chars().str.replace(_EXCHANGE, "${1}${2}"))
+        plain = plain.str.replace_all(r"[\x00\u200b\ufeff\s]", "")
+        digits = plain.str.replace_all("[^0-9]", "")
+        keys = keys.scatter(odd, digits.zip_with(plain.str.contains(_LISTED), plain))
     return keys.set(keys.is_in(MISSING_MARKS), None)
 
 

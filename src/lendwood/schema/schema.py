@@ -28,9 +28,10 @@ from lendwood.schema.results import RESULT_COLUMNS, own_column
 from lendwood.schema.texts import read_distinct, read_texts
 from lendwood.tables.frames import read_frame
 from lendwood.tables.table import Table
-from lendwood.wording.messages import Message
+from lendwood.wording.messages import Message, Text
 
 _APPLICANT = Message("schema.applicant")
+_FIX = Message("schema.fix_or_skip")
 _PLAIN_NUMERAL = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
 _FIRST_ROW = np.zeros(1, np.int64)
 _ANY_NUMBER = -math.inf, math.inf
@@ -58,7 +59,7 @@ class Schema:
         counts = [len(p.levels) if p.kind == "categorical" else 0 for p in self.predictors]
         return np.array(counts, np.int32)
 
-    def encode(self, table: Table, skip_bad_rows: bool = False) -> Encoded:
+    def encode(self, table: Table, skip_bad_rows: bool = False, advice: Text = _FIX) -> Encoded:
         """Match columns by name and read them by the model's kinds, noting each doubtful cell."""
         columns = match_columns(self.names, table.frame.columns, table.name)
         columns = [own_column(table.frame, column) for column in columns]
@@ -76,9 +77,7 @@ class Schema:
             # A typo is worth stopping for. A firm that has only words, such as "pending", is not.
             if doubt == UNREADABLE and not skip_bad_rows:
                 for row in rows[~encoded.without_figures[rows]][:1]:
-                    raise unreadable_error(
-                        table, columns[place], row, Message("schema.fix_or_skip")
-                    )
+                    raise unreadable_error(table, columns[place], row, advice)
         return encoded
 
     def encode_record(self, record: Mapping[str, Any]) -> Encoded:
@@ -97,9 +96,8 @@ class Schema:
                 doubt = UNSEEN_CATEGORY if value == UNSEEN else MISSING if value != value else ""
                 value = math.nan if doubt else value
             else:
-                return self.encode(
-                    read_frame({key: [record[key]] for key in record}, ReadOptions())
-                )
+                table = read_frame({key: [record[key]] for key in record}, ReadOptions())
+                return self.encode(table, advice="")
             values.append(value)
             if doubt:
                 doubts[place, doubt] = _FIRST_ROW

@@ -1,7 +1,7 @@
 """A group of options as the query parameters of a route."""
 
 import inspect
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import Depends, Query
 
@@ -21,8 +21,11 @@ def from_query(*groups: type[Options]) -> Any:
 
 
 def _parameter(entry: Declared) -> inspect.Parameter:
-    kind: Any = Literal[*entry.choices] if entry.choices else entry.kind
-    kind = list[kind] if entry.is_repeatable else kind
-    annotation = Annotated[kind | None, Query(description=entry.help(words()))]
+    # The request checks the choice, and words its refusal as in every other door.
+    kind: Any = list[str] if entry.is_repeatable else entry.kind
+    choices: dict[str, Any] = {"enum": entry.choices} if entry.choices else {}
+    annotation = Annotated[
+        kind | None, Query(description=entry.help(words()), json_schema_extra=choices)
+    ]
     keyword = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(entry.name, keyword, default=entry.default, annotation=annotation)

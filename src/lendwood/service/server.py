@@ -14,7 +14,7 @@ from lendwood.requests.declaration import listed
 from lendwood.requests.functions import takes
 from lendwood.service.application import create_app
 from lendwood.service.guard import LOOPBACK_NAMES, Access
-from lendwood.wording.messages import LendwoodError, Message
+from lendwood.wording.messages import LendwoodError, Message, speaking, words
 
 
 def access_for(
@@ -51,7 +51,7 @@ def serve(request: ServeRequest) -> None:
         code = error.errno or 0
         cause = os.strerror(code) if code > 0 else Message("service.no_address")
         raise LendwoodError("service.cannot_listen", shown=shown, port=port, cause=cause) from error
-    with listener:
+    with listener, speaking(words(model.lang).lang):
         # asyncio sets this only on sockets of its own making. Without it, answers wait 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         model.contributions(np.zeros((1, len(model.schema.names))))  # so that no applicant waits

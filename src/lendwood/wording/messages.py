@@ -68,7 +68,9 @@ class LendwoodError(ValueError):
     """Bad input or settings. The message names the cause and, where there is one, the fix."""
 
     def __init__(self, id: str, /, **fields: Any) -> None:
-        self.message = Message(id, **fields)
+        # A caller's own code may raise this error, with a sentence in place of an id.
+        is_id = re.fullmatch(r"\w+\.[\w.-]+", str(id)) and words().find(id)
+        self.message = Message(id, **fields) if is_id else Message("terms.text", text=id)
         self.reword()
 
     def reword(self) -> None:

@@ -14,6 +14,7 @@ A sentence is a Python format string, with these additions:
 from dataclasses import dataclass
 from string import Formatter
 from typing import Any
+from unicodedata import east_asian_width
 
 from lendwood.wording.catalogue import entries
 
@@ -42,10 +43,16 @@ class Words:
         sentence = self.find(id)
         if sentence is None:
             raise KeyError(id)
-        return "".join(
-            text + ("" if name is None else self._field(name, form or "", quote, fields))
-            for text, name, form, quote in Formatter().parse(sentence)
-        )
+        said = ""
+        for text, name, form, quote in Formatter().parse(sentence):
+            field = "" if name is None else self._field(name, form or "", quote, fields)
+            # Chinese sets a field off with spaces, which it needs only if the field is not Chinese.
+            if text.startswith(" ") and _are_wide(said[-1:], (text[1:] + field)[:1]):
+                text = text[1:]
+            if text.endswith(" ") and _are_wide(text[-2:-1], field[:1]):
+                text = text[:-1]
+            said += text + field
+        return said
 
     def find(self, id: str) -> str | None:
         for whole in (*(f"{topic}.{id}" for topic in self.topics), id):
@@ -97,3 +104,7 @@ class Words:
         shown = self("terms.separator.join").join(repr(str(name)) for name in names[:most])
         more = len(names) - most
         return self("terms.and_more", shown=shown, count=more) if more > 0 else shown
+
+
+def _are_wide(*characters: str) -> bool:
+    return all(each and east_asian_width(each) in "WF" for each in characters)

@@ -22,7 +22,7 @@ from lendwood.runtime.outputs import Output, check_outputs
 from lendwood.schema.fields import HeaderMap
 from lendwood.schema.headers import EVENTS, LINKS, STATEMENTS
 from lendwood.tables.write import table_output, write_table
-from lendwood.wording.messages import LendwoodError
+from lendwood.wording.messages import LendwoodError, Message
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +36,16 @@ class Indicators:
     notes : list of str
         How the inputs were read, and where the label came from.
     causes : dict
-        For each cause in `flags`, the number of rows that have it.
+        For each cause in `flags`, in English, the number of rows that have it.
     """
 
     frame: pl.DataFrame
     notes: list[str]
-    causes: dict[str, int]
+    counts: dict[Message, int]
+
+    @property
+    def causes(self) -> dict[str, int]:
+        return {cause.text("en"): rows for cause, rows in self.counts.items()}
 
 
 @takes(IndicatorsRequest)
