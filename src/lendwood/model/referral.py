@@ -1,7 +1,6 @@
 """Whether an approval would stand with a firm's doubtful cells at adverse but plausible values."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,21 +12,22 @@ _PROBES = 128
 _BLOCK_CELLS = 500_000
 
 
-class _Adverse(NamedTuple):
-    value: float  # the plausible value that is the worst for most firms
-    slack: float  # how much worse another was for any of the probes, in log-odds
-
-
 class Referee:
     """First puts each cell at its column's usual worst, and searches only where that is close."""
 
     def __init__(self, model: ModelParts) -> None:
         self._ensemble, self._calibration = model.ensemble, model.calibration
         self._limit = math.log(model.cutoff / (1 - model.cutoff))
-        self._plausible = [plausible_values(model, j) for j in range(len(model.schema.names))]
+        plausible = [plausible_values(model, j) for j in range(len(model.schema.names))]
+        self._counts = np.array([len(values) for values in plausible])
+        # A line for each column, whose first place is kept for the cell's own value
+        self._tries = np.full((len(plausible), self._counts.max() + 1), np.nan)
+        for line, values in zip(self._tries, plausible, strict=True):
+            line[1 : len(values) + 1] = values
         draws = np.random.RandomState(0)  # the generator whose stream NumPy never changes
-        self._probes = np.column_stack([draws.choice(each, _PROBES) for each in self._plausible])
-        self._adverse: dict[int, _Adverse] = {}
+        self._probes = np.column_stack([draws.choice(each, _PROBES) for each in plausible])
+        self._adverse = np.zeros(len(plausible))  # the value that is the worst for most probes
+        self._slack = np.full(len(plausible), -1.0)  # the most that another was worse; -1 untried
 
     def decisive(self, values: Floats, doubtful: Bools, log_odds: Floats) -> Bools:
         """The cells that overturn each row's approval. A row with none stays approved."""
@@ -43,23 +43,21 @@ class Referee:
 
     def _worst(self, values: Floats, doubtful: Bools, log_odds: Floats) -> tuple[Floats, Ints]:
         """Each row at the worst values that were found for it, and the rows that those refuse."""
-        columns = np.flatnonzero(doubtful.any(axis=0)).tolist()
-        worst, slack = values.copy(), np.zeros(len(values))
-        for column in columns:
-            adverse = self._adverse_of(column)
-            worst[doubtful[:, column], column] = adverse.value
-            slack += doubtful[:, column] * adverse.slack
-        found = self._log_odds(worst)
-        is_close = np.maximum(found, log_odds) + slack >= self._limit
-        for column in columns:
-            rows = np.flatnonzero(is_close & doubtful[:, column] & (found < self._limit))
-            if len(rows):
-                others = np.tile(self._plausible[column], (len(rows), 1))
-                tries = np.column_stack([others, values[rows, column]])
-                results = self._with_each(worst[rows], column, tries)
-                worst[rows, column] = tries[np.arange(len(rows)), results.argmax(axis=1)]
-                found[rows] = results.max(axis=1)
-        return worst, np.flatnonzero(found >= self._limit)
+        for column in np.flatnonzero(doubtful.any(axis=0) & (self._slack < 0)).tolist():
+            self._probe(column)
+        worst = np.where(doubtful, self._adverse, values)
+        found, slack = self._log_odds(worst), np.where(doubtful, self._slack, -1)
+        rows = np.arange(len(values))
+        while True:  # each row's cells in turn, from the one that could do the most harm
+            left = slack[rows]
+            reach = np.maximum(found[rows], log_odds[rows]) + left.clip(0).sum(axis=1)
+            is_open = (found[rows] < self._limit) & (reach >= self._limit) & (left >= 0).any(axis=1)
+            rows, columns = rows[is_open], left[is_open].argmax(axis=1)
+            if not len(rows):
+                return worst, np.flatnonzero(found >= self._limit)
+            tries, results = self._with_each(worst[rows], columns, values[rows, columns])
+            worst[rows, columns] = tries[np.arange(len(rows)), results.argmax(axis=1)]
+            found[rows], slack[rows, columns] = results.max(axis=1), -1
 
     def _blame(self, values: Floats, worst: Floats, doubtful: Bools, log_odds: Floats) -> Bools:
         """The cells that overturn the approval alone, or else all that raise the risk."""
@@ -75,26 +73,36 @@ class Referee:
             blamed = np.where(cells.any(axis=1, keepdims=True), cells, blamed)
         return blamed
 
-    def _adverse_of(self, column: int) -> _Adverse:
-        if column not in self._adverse:
-            tries = np.append(self._plausible[column], np.nan)
-            results = self._with_each(self._probes, column, np.tile(tries, (_PROBES, 1)))
-            regrets = results.max(axis=1, keepdims=True) - results[:, :-1]
-            usual = regrets.mean(axis=0).argmin()
-            self._adverse[column] = _Adverse(tries[usual], regrets[:, usual].max())
-        return self._adverse[column]
+    def _probe(self, column: int) -> None:
+        tries, results = self._with_each(self._probes, np.full(_PROBES, column), np.nan)
+        regrets = results.max(axis=1, keepdims=True) - results[:, 1 : self._counts[column] + 1]
+        usual = regrets.mean(axis=0).argmin()
+        self._adverse[column] = tries[0, usual + 1]
+        self._slack[column] = regrets[:, usual].max()
 
-    def _with_each(self, values: Floats, column: int, tries: Floats) -> Floats:
-        """Each row's log-odds with each value of its line of `tries` in that column."""
-        changed = values.repeat(tries.shape[1], axis=0)
-        changed[:, column] = tries.ravel()
-        return self._log_odds(changed).reshape(tries.shape)
+    def _with_each(
+        self, values: Floats, columns: Ints, own: Floats | float
+    ) -> tuple[Floats, Floats]:
+        """For one column of each row, the values to try and the row's log-odds with each."""
+        tries = self._tries[columns]
+        tries[:, 0] = own
+        rows, places = (np.arange(tries.shape[1]) <= self._counts[columns, None]).nonzero()
+        changed, results = values[rows], np.full(tries.shape, -np.inf)
+        changed[np.arange(len(rows)), columns[rows]] = tries[rows, places]
+        results[rows, places] = self._log_odds(changed)
+        return tries, results
 
     def _log_odds(self, values: Floats) -> Floats:
         return self._calibration.log_odds(self._ensemble.log_odds(values))
 
 
 def plausible_values(model: ModelParts, column: int) -> Floats:
+    """Among them a blank, if training had any, since a blank can be a column's riskiest value."""
+    had_blanks = model.baseline.columns[column].shares[-1] > 0
+    return np.append(_known_values(model, column), [np.nan] * had_blanks)
+
+
+def _known_values(model: ModelParts, column: int) -> Floats:
     """A number's outer percentiles, tenths and codes; or a column's levels."""
     predictor, marks = model.schema.predictors[column], model.baseline.columns[column].bins.marks
     if not predictor.levels:

@@ -63,7 +63,7 @@ def _mark_last(blocks: Iterable[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, b
 
 
 def _texts(block: pl.DataFrame) -> list[tuple[str, ...]]:
-    return block.drop(ROW, MISFIT).cast(pl.String).fill_null("").rows()
+    return block.drop(ROW, MISFIT).cast(pl.String).fill_null("").rows() if block.height else []
 
 
 def _headers(block: pl.DataFrame, layout: Layout) -> dict[int, str]:

@@ -1,7 +1,7 @@
 """The one way in: any supported file or frame becomes a Table."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -58,7 +58,7 @@ def read_table(
     )
 
 
-def read_chunks(source: Source, options: ReadOptions = _DEFAULTS) -> Generator[Table]:
+def read_chunks(source: Source, options: ReadOptions = _DEFAULTS) -> Iterator[Table]:
     """Read CSV and Parquet a chunk at a time, in bounded memory, and other sources whole.
 
     There is at least one chunk. All have the same columns and decimal mark, cells are as the file
@@ -67,9 +67,7 @@ def read_chunks(source: Source, options: ReadOptions = _DEFAULTS) -> Generator[T
     return _read(source, options, whole=False, keep_text=True)
 
 
-def _read(
-    source: Source, options: ReadOptions, *, whole: bool, keep_text: bool
-) -> Generator[Table]:
+def _read(source: Source, options: ReadOptions, *, whole: bool, keep_text: bool) -> Iterator[Table]:
     if isinstance(source, Table):
         yield source
         return

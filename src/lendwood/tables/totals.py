@@ -22,7 +22,8 @@ def suspects(block: pl.DataFrame, is_last: bool) -> Bools:
     names = _names(block)
     found = names.str.contains(_SUM).fill_null(False).to_numpy(writable=True)
     if is_last:
-        is_nameless = block.to_series(0).tail(_LAST_ROWS).is_null()
+        firsts = block.to_series(0)
+        is_nameless = firsts.tail(_LAST_ROWS).is_null() & (not firsts.head(-_LAST_ROWS).has_nulls())
         found[-_LAST_ROWS:] |= (
             names.tail(_LAST_ROWS).str.contains(_MEAN).fill_null(False) | is_nameless
         ).to_numpy()
@@ -56,6 +57,8 @@ def adding_up(blocks: Iterable[tuple[pl.DataFrame, bool]], decimal: str | None) 
         parts[suspected] = 0
         running = whole + parts.cumsum(axis=0)
         before, whole = [*before, *running[suspected]], running[-1]
+        if not suspected.any():
+            continue
         rows = block.filter(suspected)
         is_named = _names(rows).str.contains(f"{_SUM}|{_MEAN}").fill_null(False)
         is_plain = plainly_totals(block, suspected, decimal)
@@ -105,7 +108,8 @@ def _names(block: pl.DataFrame) -> pl.Series:
     texts = block.drop(ROW, MISFIT)[:, :3].select(pl.col(pl.String))
     if not texts.width:
         return pl.repeat(None, block.height, dtype=pl.String, eager=True)
-    return texts.select(pl.coalesce(pl.all())).to_series()
+    first = texts.to_series()
+    return texts.select(pl.coalesce(pl.all())).to_series() if first.has_nulls() else first
 
 
 def _numbers(block: pl.DataFrame, decimal: str | None) -> Floats:
@@ -113,10 +117,10 @@ def _numbers(block: pl.DataFrame, decimal: str | None) -> Floats:
     for place, cells in enumerate(block.drop(ROW, MISFIT)):
         if cells.dtype.is_numeric():
             values[:, place] = cells.cast(pl.Float64).to_numpy()
-        elif cells.dtype == pl.String and are_numerals(cells.drop_nulls().head(20)).any():
+        elif cells.dtype == pl.String:
             parsed = parse_plain(cells, decimal or ".")
             rest = (parsed.is_null() & cells.is_not_null()).arg_true()
-            if len(rest):
+            if len(rest) and are_numerals(cells.gather(rest.head(20))).any():
                 parsed = parsed.scatter(rest, parse_written(cells.gather(rest), decimal or "."))
             values[:, place] = parsed.to_numpy()
     return values

@@ -2,12 +2,14 @@
 
 import codecs
 import io
+import re
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from itertools import accumulate, chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import BadZipFile, ZipFile
 
 import polars as pl
 
@@ -15,27 +17,37 @@ from lendwood.runtime.outputs import Output, atomic_path
 from lendwood.tables import limits
 from lendwood.tables.excel_writer import SHEET_ROWS, write_workbook
 from lendwood.tables.numerals import CODE, WHOLE, are_numerals, parse_plain
-from lendwood.tables.read import read_chunks
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
+_HEADER_BYTES = 1 << 20
+_NEEDS_CARE = r"^(\s*[=+@＝＋－＠]|\s+-|-[0-9.]*[^0-9.]|$)"
 _SPELLING = ("CSV", "Excel")  # formats whose text columns may hold numbers
 
 
 def table_output(path: str | Path | None, columns: Iterable[str]) -> Output:
     """A table to write. An earlier one is known by having these columns."""
 
-    def is_ours(found: Path) -> bool:
-        try:
-            with closing(read_chunks(found)) as chunks:
-                return set(columns) <= set(next(chunks).frame.columns)
-        except LendwoodError:
-            return False
-
     if path is not None:
         _check_extension(path)
-    return Output(path, is_ours)
+    return Output(path, lambda found: set(columns) <= set(_first_row(found)))
+
+
+def _first_row(path: Path) -> Iterable[str]:
+    """As we write it. A workbook that a spreadsheet has saved since keeps its texts elsewhere."""
+    try:
+        if path.suffix.lower() == ".parquet":
+            return pl.scan_parquet(path, glob=False).collect_schema().names()
+        if path.suffix.lower() == ".xlsx":
+            with ZipFile(path) as book, book.open("xl/worksheets/sheet1.xml") as sheet:
+                line = sheet.read(_HEADER_BYTES).partition(b"</row>")[0]
+        else:
+            with path.open("rb") as file:
+                line = file.readline(_HEADER_BYTES)
+    except (pl.exceptions.PolarsError, BadZipFile, KeyError, zlib.error):
+        return []
+    return re.split('[,;\t"<>\r\n\ufeff]', line.decode(errors="replace"))
 
 
 def check_rows(path: str | Path | None, counts: Iterable[int]) -> None:
@@ -96,8 +108,7 @@ def _write_delimited(
     is_ascii, has_mark = True, False
     with draft.open("wb") as file:
         for index, frame in enumerate(frames):
-            cells = [_defused(column.alias(str(i))) for i, column in enumerate(_flat(frame))]
-            parts = [pl.DataFrame(cells)]
+            parts = [_all_defused(_flat(frame))]
             if index == 0:
                 parts.insert(0, _defused(pl.Series(frame.columns)).to_frame().transpose())
             buffer = io.BytesIO()
@@ -115,6 +126,13 @@ def _write_delimited(
         with atomic_path(draft) as marked, marked.open("wb") as file, draft.open("rb") as unmarked:
             file.write(codecs.BOM_UTF8)
             shutil.copyfileobj(unmarked, file)
+
+
+def _all_defused(frame: pl.DataFrame) -> pl.DataFrame:
+    """Most columns hold nothing worse than a negative number, which one quick search shows."""
+    frame = pl.DataFrame([column.alias(str(i)) for i, column in enumerate(frame)])
+    found = frame.select(pl.col(pl.String).str.contains(_NEEDS_CARE).any())
+    return frame.with_columns(_defused(frame[flag.name]) for flag in found if flag.item())
 
 
 def _defused(column: pl.Series) -> pl.Series:

@@ -10,7 +10,7 @@ from lendwood.trees.blocks import for_each_block
 from lendwood.trees.forest import Forest
 from lendwood.trees.walking import walk
 
-MANY_ROWS = 500  # from here on it pays to turn the values into bins
+MANY_ROWS = 32  # from here on it pays to turn the values into bins
 
 
 class TreeSummer:
