@@ -58,6 +58,8 @@ LAYOUTS = {
         summary("Total", A + B),
     ],
     "one stale amount": [*A, *B, ["TOTAL exposure", _, _, _, _, 453154000]],
+    "pasted before a loan was deleted": [*A, *B, summary("Total", [*A, *B, A[0]])],
+    "under any name": [*A, *B, summary("Gesamt", A + B)],
     "of scattered rows": [*A, *B, summary("Subtotal CORE-03", A[::3])],
     "under a note": [*A, *B, [], ["Unaudited"], summary("Total", A + B)],
     "pages": [*A, [], ["Page two"], HEADER, *B],
@@ -78,6 +80,35 @@ def test_a_firm_may_be_named_like_a_total(save, name):
     for rows in ([odd, *A], [A[0], odd], [*A, odd]):
         assert len(read_table(save(rows))) == len(rows)
     assert len(read_table(save([*A, odd, summary("Total", [*A, odd])]))) == len(A) + 1
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["TotalEnergies", 1.5, _, _, _, 5000]],
+        [["来源科技有限公司", 0.8, _, _, _, _]],
+        [[], ["F2x000999", *[_] * 5], B[0]],
+    ],
+)
+def test_a_firm_with_few_figures_is_no_total_note_or_heading(save, rows):
+    assert len(read_table(save([*A, *rows]))) == len(A) + sum(map(bool, rows))
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [('"C,3,4"\nD,5,6', "row 3 has 1 cells"), ('"C,3,4\nD,5,6\nE",7,8', "row 3 has a quote")],
+)
+def test_stray_quotes_swallow_no_firm(tmp_path, lines, message):
+    (tmp_path / "in.csv").write_text(f"firm,x,y\nA,1,2\n{lines}\nF,9,1\nG,2,3\n")
+    with pytest.raises(lendwood.LendwoodError, match=message):
+        read_table(tmp_path / "in.csv")
+
+
+@pytest.mark.parametrize("header", ["months,debt,risky", "audited,days_late,quick"])
+def test_utf_8_after_a_long_plain_start_is_not_misread(tmp_path, header):
+    lines = f"{header}\n" + "12,0.5,true\n" * 30_000 + "1,2,é\n"
+    (tmp_path / "in.csv").write_text(lines, "utf-8")
+    assert read_table(tmp_path / "in.csv").frame[-1, -1] == "é"
 
 
 @pytest.fixture(scope="module")

@@ -18,10 +18,18 @@ def test_each_program_s_file_gives_the_same_rows(tmp_path, extension, writer):
     assert read_table(path).frame.rows() == [("002415", 0.1, 1), ("B", None, 0), ("C", 9, 1)]
 
 
-def test_labels_stand_for_codes_only_if_every_code_has_one(tmp_path):
+def test_labels_stand_for_codes_only_if_most_have_one(tmp_path):
     labels = {"bad": {0: "正常", 1: "违约"}, "ratio": {9: "unknown", 8: "refused"}}
     pyreadstat.write_sav(DATA, tmp_path / "book.sav", variable_value_labels=labels)
     assert read_table(tmp_path / "book.sav").frame.row(2) == ("C", 9, "违约")
+
+
+def test_a_code_without_a_label_changes_no_other_row(tmp_path):
+    labels = {"bad": {0: "paid", 1: "lost"}}
+    pyreadstat.write_sav(
+        DATA.assign(bad=[1.0, 0, 7]), tmp_path / "book.sav", variable_value_labels=labels
+    )
+    assert read_table(tmp_path / "book.sav").frame["bad"].to_list() == ["lost", "paid", "7"]
 
 
 def test_stata_s_short_floats_and_categories(tmp_path):

@@ -34,6 +34,16 @@ def test_a_formula_counts_only_once_it_is_calculated(path):
     assert len(read_table(write_book(path, a=ROWS, b=[["=1+1"]]))) == 3
 
 
+def test_one_calculated_formula_vouches_for_no_other_column(path):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ROWS[0])
+        sheet.write_row(1, 0, [35, 2022, "=5/2"])
+        sheet.write_formula(1, 1, "=2021+1", None, 2022)
+    with pytest.raises(LendwoodError, match="column 'ratio' that was never calculated"):
+        read_table(path)
+
+
 def test_ids_are_read_as_the_sheet_shows_them(path):
     def dress(sheet):
         for cell in sheet["A"]:

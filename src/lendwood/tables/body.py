@@ -14,7 +14,7 @@ from lendwood.tables.numerals import is_numeral
 from lendwood.tables.omissions import Omissions, PassedOver
 
 _NOTE = re.compile(
-    r"(data )?(sources?|notes?) *[:：]|(数据|资料)?来源|(备?注释?|说明|单位|制表人?)[:：]"
+    r"(data )?(sources?|notes?) *[:：]|(数据|资料)来源|(来源|备?注释?|说明|单位|制表人?)[:：]"
     r"|```|# |©|\x1a",  # the last is Ctrl-Z, with which old programs end a file
     re.I,
 )
@@ -85,7 +85,18 @@ def _headings(block: pl.DataFrame, previous: int, is_last: bool) -> dict[int, st
     stands_apart = (steps > steps.min()) | block[MISFIT].eq_missing(1).to_numpy()
     stands_apart[-1] &= not is_last  # which may be a row that was cut short
     rows = block.filter(stands_apart)
-    return {n: "heading" for n, row in zip(rows[ROW], _texts(rows), strict=True) if _is_lone(row)}
+    forms = {_form(row[0]) for row in _texts(block.head(20 * rows.height)) if len(filled(row)) > 1}
+    return {
+        number: "heading"
+        for number, row in zip(rows[ROW], _texts(rows), strict=True)
+        # An id like the others is a firm's, and a line of figures is a row with other separators.
+        if _is_lone(row) and not ("9" in _form(row[0]) and _form(row[0]) in forms)
+        if sum(map(is_numeral, re.split(r"[,;|\t]", filled(row)[0]))) < 2
+    }
+
+
+def _form(text: str) -> str:
+    return re.sub("[0-9]", "9", text.strip())
 
 
 def _notes(block: pl.DataFrame, whys: dict[int, str]) -> dict[int, str]:

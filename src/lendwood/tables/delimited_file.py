@@ -129,6 +129,17 @@ class DelimitedFile:
     def check_rows(self, block: pl.DataFrame) -> None:
         if block[MISFIT].null_count() < block.height:
             self._refuse(*block.drop_nulls(MISFIT).select(ROW, MISFIT).row(0))
+        for cells in block.select(pl.col(pl.String)):
+            # Two stray quotes make one cell of all that lies between them: just so many whole rows.
+            if (has_lines := cells.str.contains("\n", literal=True)).any() and self.width > 2:
+                lines, signs = (
+                    cells.filter(has_lines).str.count_matches(each, literal=True)
+                    for each in ("\n", self.separator)
+                )
+                has_figures = cells.filter(has_lines).str.contains("[0-9]")
+                are_rows = has_figures & (signs == lines * (self.width - 1))
+                for row in block[ROW].filter(has_lines).filter(are_rows):
+                    raise row_error(self.path, row, Message("tables.open_quote"))
 
     def _refuse(self, number: int, count: int) -> None:
         needed = max(self.layout.columns) + 1

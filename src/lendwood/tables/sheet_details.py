@@ -88,11 +88,17 @@ def _uncalculated(xml: bytes, awaits_calculation: bool) -> list[Place]:
     formulas = (
         _FORMULA.findall(xml) if b"<f" in xml or b":f" in xml[xml.find(b"sheetData") :] else []
     )
-    if not (awaits_calculation and all(result in (b"", b"0") for _, result in formulas)):
-        formulas = [
-            (cell, b"") for cell, result in formulas if not result and b't="str"' not in cell
-        ]
-    return [_place(*at.groups()) for cell, _ in formulas if (at := _CELL.search(cell))]
+    results = [
+        (_place(*at.groups()), result)
+        for cell, result in formulas
+        if (at := _CELL.search(cell)) and (result or b't="str"' not in cell or awaits_calculation)
+    ]
+    calculated = {column for (_, column), result in results if result not in (b"", b"0")}
+    return [
+        at
+        for at, result in results
+        if not result or (awaits_calculation and at[1] not in calculated)
+    ]
 
 
 def _of_xls(path: Path, name: str) -> Details:

@@ -10,7 +10,7 @@ import polars as pl
 from lendwood.requests.data import ReadOptions
 from lendwood.runtime.extras import require_extra
 from lendwood.tables import limits
-from lendwood.tables.frames import whole_if_possible
+from lendwood.tables.frames import cell_text, whole_if_possible
 from lendwood.tables.numerals import find_decimal
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError, Message
@@ -52,11 +52,11 @@ def read_stat_file(path: Path, options: ReadOptions) -> Table:
 
 
 def _as_shown(column: pl.Series, stored_as: str, labels: Mapping[Any, str]) -> pl.Series:
-    """Labels stand for a column's codes if every code has one. Else they only mark a few values."""
+    """Labels stand for a column's codes if most have one. Else they only mark a few values."""
     if column.dtype == pl.String:
         column = column.replace("", None)
     values = column.drop_nulls().unique().to_list() if len(labels) > 1 else []
-    if values and all(value in labels for value in values):
-        return column.replace_strict({value: labels[value] for value in values}, default=None)
+    if 2 * sum(value in labels for value in values) > len(values):
+        return column.replace_strict({v: labels.get(v, cell_text(v)) for v in values}, default=None)
     column = whole_if_possible(column)
     return column.cast(pl.Float32) if stored_as == "float" and column.dtype.is_float() else column

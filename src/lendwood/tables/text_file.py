@@ -11,7 +11,7 @@ from typing import TextIO
 from lendwood.tables import limits
 from lendwood.wording.messages import LendwoodError
 
-_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "gb18030", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-16", "utf-16-le", "gb18030", "cp1252")
 _SAMPLE_BYTES = 200_000
 
 
@@ -25,7 +25,7 @@ def find_encoding(path: Path) -> str:
             compat_names=False,
             no_match_encoding="utf-8",
         )
-    return found["encoding"] or "utf-8"
+    return (found["encoding"] or "utf-8").replace("ascii", "utf-8")
 
 
 @contextmanager

@@ -14,6 +14,8 @@ _SUM = r"(?i)total|\bsum\b|[合总小]\s*计|汇总|总[和额]"
 _MEAN = r"(?i)\b(average|avg|mean)\b|平均"
 _NO_FIRM = r"(?i)^\s*(sub[- ]?total|grand total|[合总小]\s*计|汇总|总和|平均值?)s?([\s:：(（]|$)"
 _LAST_ROWS = 10  # where a mean, or a total with no name, is looked for
+_FIRST_ROWS = 200
+_STALE = 0.2  # how far off a total is still taken for one, as when a loan was since deleted
 _ROUNDING = 1e-4  # a sheet sums its figures before it rounds them
 
 
@@ -27,11 +29,25 @@ def suspects(block: pl.DataFrame, is_last: bool) -> Bools:
         found[-_LAST_ROWS:] |= (
             names.tail(_LAST_ROWS).str.contains(_MEAN).fill_null(False) | is_nameless
         ).to_numpy()
+        found[-_LAST_ROWS:] |= _are_large(block)
     if found.sum() > _LAST_ROWS:  # a name that many rows share is a category, such as "total loss"
         found &= names.to_frame().select(
             5 * pl.len().over(pl.first()) < len(names)
         ).to_series().to_numpy() | _is_no_firm(names)
     return found
+
+
+def _are_large(block: pl.DataFrame) -> Bools:
+    """Whether each last row has a figure as large as the first rows' together, as a sum has."""
+    count = min(_LAST_ROWS, block.height)
+    ends = pl.concat([block.head(min(_FIRST_ROWS, max(block.height - 3, 0))), block.tail(count)])
+    digits = pl.exclude(ROW, MISFIT).cast(pl.String).str.replace_all(r"[^0-9.eE-]", "")
+    sizes = np.nan_to_num(
+        ends.select(digits.cast(pl.Float64, strict=False).abs().clip(0, 1e100)).to_numpy()
+    )
+    first, last = sizes[:-count], sizes[-count:]
+    is_large = (last >= 0.9 * first.sum(axis=0)) & (last > 1.5 * first.max(axis=0, initial=0))
+    return np.asarray((is_large & (np.count_nonzero(first, axis=0) >= 3)).any(axis=1))
 
 
 def plainly_totals(block: pl.DataFrame, suspected: Bools, decimal: str | None) -> Bools:
@@ -43,13 +59,16 @@ def plainly_totals(block: pl.DataFrame, suspected: Bools, decimal: str | None) -
     )
     names, has_figure = _names(rows), np.isfinite(_numbers(rows, decimal)).any(axis=1)
     is_named = names.str.contains(_SUM).fill_null(False).to_numpy()
-    return np.asarray(_is_no_firm(names) | (is_named & has_figure & (2 * own <= np.median(usual))))
+    return np.asarray(
+        _is_no_firm(names)
+        | (is_named & has_figure & (own <= min(np.median(usual) / 2, max(2, np.median(usual) / 5))))
+    )
 
 
 def adding_up(blocks: Iterable[tuple[pl.DataFrame, bool]], decimal: str | None) -> set[int]:
     """The numbers of the suspects whose figures are the sums or means of other rows."""
     found: list[tuple[int, bool, bool, Floats]] = []
-    before: list[Floats] = []  # at each suspect, the sums and counts of the unsuspected rows
+    before: list[Floats] = []  # at each suspect, the sums, counts and sizes of the unsuspected rows
     whole: Floats = np.zeros(1)
     for block, is_last in blocks:
         values, suspected = _numbers(block, decimal), suspects(block, is_last)
@@ -68,7 +87,7 @@ def adding_up(blocks: Iterable[tuple[pl.DataFrame, bool]], decimal: str | None) 
         found, before, [*before[1:], whole], strict=True
     ):
         stretches = above + firms - closed, above + firms, whole + firms, upto - above
-        if plain or any(_sums_up(figures, sums, counts, named) for sums, counts in stretches):
+        if plain or any(_sums_up(figures, *stretch, is_named=named) for stretch in stretches):
             totals.add(row)
             closed = above + firms
         else:
@@ -76,11 +95,16 @@ def adding_up(blocks: Iterable[tuple[pl.DataFrame, bool]], decimal: str | None) 
     return totals
 
 
-def _sums_up(figures: Floats, sums: Floats, counts: Floats, is_named: bool) -> bool:
+def _sums_up(
+    figures: Floats, sums: Floats, counts: Floats, sizes: Floats, *, is_named: bool
+) -> bool:
     """One sum that is right to four digits settles it. Rougher figures need to be a majority."""
     given = np.isfinite(figures) & (figures != 0)
     if not given.any() or counts.max() < (1 if is_named else 3):
         return False
+    is_stale = (abs(figures - sums) <= _STALE * sizes) & (abs(sums) > 0.9 * sizes) & (counts >= 10)
+    if is_named and is_stale[given].any():
+        return True
     shown = [Decimal(f"{figure:.15g}").normalize().as_tuple() for figure in figures[given]]
     digits = np.array([len(figure.digits) for figure in shown])
     last_place = np.array([10.0 ** min(int(figure.exponent), 0) for figure in shown])
@@ -94,9 +118,9 @@ def _sums_up(figures: Floats, sums: Floats, counts: Floats, is_named: bool) -> b
 
 
 def _as_sums(values: Floats) -> Floats:
-    """Each figure, or 0, over a 1 where there is one."""
+    """Each figure, or 0; a 1 where there is one; and its size."""
     known = abs(values) < 1e100
-    return np.stack([np.where(known, values, 0), known], axis=-2)
+    return np.stack([figures := np.where(known, values, 0), known, abs(figures)], axis=-2)
 
 
 def _is_no_firm(names: pl.Series) -> Bools:

@@ -41,7 +41,8 @@ def _first_row(path: Path) -> Iterable[str]:
             return pl.scan_parquet(path, glob=False).collect_schema().names()
         if path.suffix.lower() == ".xlsx":
             with ZipFile(path) as book, book.open("xl/worksheets/sheet1.xml") as sheet:
-                line = sheet.read(_HEADER_BYTES).partition(b"</row>")[0]
+                has_one_sheet = "xl/worksheets/sheet2.xml" not in book.namelist()
+                line = sheet.read(_HEADER_BYTES * has_one_sheet).partition(b"</row>")[0]
         else:
             with path.open("rb") as file:
                 line = file.readline(_HEADER_BYTES)
