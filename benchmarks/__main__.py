@@ -7,6 +7,7 @@ for name in (
     "weka",
     "accuracy",
     "referrals",
+    "validation",
     "engine",
     "reading",
     "training",

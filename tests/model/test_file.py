@@ -11,7 +11,9 @@ import lendwood
 from lendwood import LendwoodError
 from lendwood.model.file import container, versions
 from lendwood.requests.modelling import METHODS, PAPER_METHODS
+from lendwood.studies.reference import Reference
 from lendwood.trees.c45.nodes import TOLERANCE
+from lendwood.validation.discrimination import auc
 from tests.panels import firms
 
 DATA = Path(__file__).parents[1] / "data"
@@ -95,7 +97,9 @@ def test_a_newer_version_is_named(model, saved, monkeypatch):
         lambda document: document["calibration"].update(default_rate="high"),
         lambda document: document["baseline"]["columns"].pop(),
         lambda document: document["baseline"]["columns"][3]["bins"].update(marks=[0, 1, 9]),
-        lambda document: document["baseline"]["seen_pd"].update(shares=[]),
+        lambda document: document["baseline"]["seen"].update(risky=[]),
+        lambda document: document["baseline"].update(firms=[0, 5]),
+        lambda document: document["validation"].pop("auc"),
     ],
 )
 def test_wrong_content_under_a_right_checksum_is_refused(saved, spoil):
@@ -143,8 +147,20 @@ def test_a_file_of_version_1_is_read_whole(method, tmp_path):
         assert wide[0] <= narrow[0] <= narrow[1] <= wide[1]
         assert (then.pop("had_blanks") in (True, False), now.pop("special")) == (True, [])
     assert (new["schema"].pop("dropped_labels"), new["ensemble"].pop("special")) == ([], [])
-    assert new == old
+    then, now = old.pop("baseline"), new.pop("baseline")
+    kept = [{"bins": column["bins"], "shares": column["shares"][0]} for column in now["columns"]]
+    assert (new, kept) == (old, then["columns"])
     np.testing.assert_equal(new_arrays, old_arrays)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_baseline_of_version_1_gives_back_its_own_figures(method):
+    path = DATA / f"version-1-{method}.lendwood"
+    model, stored = lendwood.load(path), container.read(path, 2)[1]["baseline"]
+    grades, truth = Reference(model, model.calibration.default_rate).grades(model.baseline.unseen)
+    shares = np.bincount(grades.astype(int), truth.weight, len(model.grades.names))
+    np.testing.assert_allclose(shares, stored["grade_shares"], atol=0.02)
+    assert auc(grades, truth) == pytest.approx(stored["grade_auc"], abs=0.01)
 
 
 @pytest.mark.parametrize("method", ["tuned-rs-rab", "scorecard"])

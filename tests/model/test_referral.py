@@ -85,6 +85,37 @@ def test_percents_typed_as_plain_numbers_win_no_approval(model):
     assert (scored["decision"] == "approve").mean() <= 0.02
 
 
+@pytest.mark.parametrize("cell", [-9, 0])
+def test_a_stand_in_for_none_is_doubtful_where_amounts_are_positive(cell):
+    months = (10 * pl.col("debt") + 50).round()
+    model = lendwood.train(firms().with_columns(debt=months), risky=1)
+    new = firms(300, seed=2).with_columns(debt=months)
+    refused = new.filter(model.score(new)["decision"] == "refuse")
+    scored = model.score(refused.with_columns(debt=cell))
+    assert scored["flags"].str.contains("debt: far out of range").all()
+    assert (scored["decision"] == "approve").mean() <= 0.03
+
+
+def test_three_wild_figures_put_the_whole_row_in_doubt():
+    data = firms().with_columns(a=pl.col("noise").shuffle(1), b=pl.col("noise").shuffle(2))
+    model = lendwood.train(data, target="risky", risky=1)
+    safest = data[model.score(data)["pd"].arg_min()].with_columns(noise=1e6, a=1e6)
+    assert [model.score(safest.with_columns(b=b))["decision"].item() for b in (0, 1e6)] == [
+        "approve",
+        "refer",
+    ]
+
+
+def test_a_rating_worse_than_any_in_training_is_never_approved():
+    data = firms().with_columns(rating=np.resize(["AA", "A", "BBB"], 600))
+    model = lendwood.train(data, target="risky", risky=1)
+    safest = data[model.score(data)["pd"].arg_min()]
+    for rating, decision in (("AAA", "approve"), ("BBB", "approve"), ("D", "refer")):
+        row = safest.with_columns(rating=pl.lit(rating))
+        assert model.score(row)["decision"].item() == decision
+        assert model.score_one(row.row(0, named=True)).decision == decision
+
+
 def test_a_ratio_that_negative_equity_blanks_wins_no_approval():
     statements = pl.DataFrame(
         {"firm": "A", "period": ["2022", "2023"], "net_profit": -30.0, "total_equity": -50.0}

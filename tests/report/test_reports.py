@@ -117,7 +117,7 @@ def test_a_weka_run_of_one_method_has_its_weighted_figures(read):
 def test_the_monitoring_report_shows_drift_migration_and_back_tests(read, model, lang):
     result = lendwood.monitor(model, panel(seed=1).with_columns(pl.col(MARKUP) + 2))
     page = read(write_monitoring_report, result, lang)
-    assert rows(page, "#stability")[1][:2] == [MARKUP, f"{result.columns[0].psi:.3f}"]
+    assert rows(page, "#stability")[1][:3:2] == [MARKUP, f"{result.columns[0].psi:.3f}"]
     assert page.locator("#stability .badge.alarm").count() >= 1
     cells = page.locator("td.heat").all_inner_texts()
     assert sum(int(cell) for cell in cells if cell != "·") == result.migrations[-1].firms

@@ -92,6 +92,11 @@ def test_rows_with_no_label_are_left_out_and_counted():
         ("x", [f"{913301001234567891 + 977 * row}" for row in range(ROWS)], "an identifier"),
         ("x", [f"{row * 37:06d}" for row in range(ROWS)], "an identifier"),
         ("x", [f"Acme {row}" for row in range(ROWS)], "an identifier"),
+        ("LoanNr_ChkDgt", RANDOM.choice(10**6, ROWS, replace=False) + 10**6, "an identifier"),
+        ("x", RANDOM.choice(9 * 10**9, ROWS, replace=False) + 10**9, "an identifier"),
+        ("ApprovalDate", RANDOM.integers(9_000, 19_000, ROWS), "dates"),
+        ("放款日期", RANDOM.uniform(43_000, 45_000, ROWS), "dates"),
+        ("opened", RANDOM.integers(41_000, 46_000, ROWS), "dates"),
         ("core", cycle("C1", "C2", "C3"), "an identifier"),
         ("flags", cycle(None, "R5: negative equity"), "notes"),
         ("filed", cycle("2024-04-30", "2023-04-28"), "dates"),
@@ -110,6 +115,12 @@ def test_what_is_never_a_predictor_by_accident(name, cells, reason):
     ("name", "cells", "kind"),
     [
         ("assets", np.sort(RANDOM.choice(10**9, ROWS, replace=False)), "numeric"),
+        ("revenue", RANDOM.choice(9 * 10**7, ROWS, replace=False) + 10**7, "numeric"),
+        ("number of shares", RANDOM.choice(10**8, ROWS, replace=False), "numeric"),
+        ("paid_to_date", RANDOM.integers(9_000, 19_000, ROWS), "numeric"),
+        ("amount", cycle(11_000, 41_000, 36_000), "numeric"),
+        ("NKID", cycle(0, 1, 2, 3), "numeric"),
+        ("trade", cycle(722410, 451120, 531210, 0), "categorical"),
         ("index", RATIO, "numeric"),
         ("paid", RANDOM.integers(500, size=ROWS), "numeric"),
         ("period", cycle(12, 24, 36), "numeric"),
@@ -183,9 +194,8 @@ def test_ids_stay_distinct_and_a_blank_joins_no_firm():
     assert list(dataset({"firm": ids}).firms[:12]) == [0, 1, 2, 3, 1, 4, 0, 1, 2, 3, 1, 5]
 
 
-def test_the_name_of_a_firm_is_no_predictor_and_a_repeating_id_is_pointed_out():
+def test_the_name_of_a_firm_is_no_predictor():
     assert dataset({"firm": FIRM, "x": [f"Acme {f}" for f in FIRM]}).schema.names == ["ratio"]
-    assert "Values repeat in 'id'" in str(dataset({"id": FIRM}).warnings[0])
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,10 @@ def test_a_doubtful_cell_is_missing_and_flagged(column, cell, flags):
 def test_a_far_value_is_kept_and_every_flag_is_listed():
     encoded = encode(roe=1e9, sector="mining", rating="CCC")
     assert encoded.values[0, 1] == 1e9
-    assert encoded.flags(words()).item() == "roe: far out of range; sector: unseen category"
+    assert (
+        encoded.flags(words()).item()
+        == "roe: far out of range; sector: unseen category; rating: far out of range"
+    )
 
 
 def test_columns_are_matched_by_name_and_typed_by_the_model():

@@ -31,7 +31,9 @@ def graded(defaults, copies=1):
     truth = Truth(firms % 100 < np.where(grades, *defaults[::-1]), np.ones(len(pd)), firms)
     table = backtests.grade_rows("ABC", (0.02, 0.05, 1), grades, pd, truth.weight)
     result = backtests.backtest(table, grades, pd, truth)
-    return result, [f.code for f in backtests.backtest_findings(result, grades, pd, truth)]
+    effect = backtests.design_effect(pd, truth)
+    found = [f.code for f in backtests.grade_findings(result, grades, pd, truth, effect)]
+    return result, ["pd_too_low"] * (backtests.level_p(pd, truth, effect) < 0.01) + found
 
 
 def test_grade_table():

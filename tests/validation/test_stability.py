@@ -57,8 +57,9 @@ def test_periods_take_the_longest_span_that_keeps_dates_apart():
 
 
 def test_rows_whose_horizon_reaches_into_the_test_period_are_dropped():
-    timeline = Timeline.of(dates("2013-03-31", "2013-06-30", "2013-09-30", "NaT", "2014-06-30"))
-    training, test = timeline.split(horizon=12)
-    assert training.tolist() == [True, True, False, False, False]
-    assert test.tolist() == [False, False, False, False, True]
-    assert timeline.split(horizon=0)[0].tolist() == [True, True, True, False, False]
+    days = dates("2013-03-31", "2013-06-30", "2013-09-30", "NaT", "2014-06-30").repeat(20)
+    timeline, risky = Timeline.of(days), np.arange(100) % 2 == 0
+    training, test, name = timeline.split(12, risky)
+    assert training[::20].tolist() == [True, True, False, False, False]
+    assert (test[::20].tolist(), name) == ([False, False, False, False, True], "2014Q2")
+    assert timeline.split(0, risky)[0][::20].tolist() == [True, True, True, False, False]

@@ -74,9 +74,13 @@ def test_a_chinese_run_has_no_english_sentence_and_the_same_values(cli, tmp_path
     run("demo", "d")
     run("inspect", "d/indicators.csv")
     run("monitor", "d/model.lendwood", "d/indicators.csv", status=0)
+    run("recalibrate", "d/model.lendwood", "d/indicators.csv", "-o", "new.lendwood")
     run("export", "d/model.lendwood", "-o", "m.sql")
     assert "R5: 所有者权益为负" in (tmp_path / "d/indicators.csv").read_text("utf-8")
-    assert set(pl.read_csv(tmp_path / "d/scored.csv")["decision"]) == {"approve", "refuse"}
+    assert set(pl.read_csv(tmp_path / "d/scored.csv")["decision"]) - {"refer"} == {
+        "approve",
+        "refuse",
+    }
 
 
 def test_a_new_language_needs_only_its_own_folder(tmp_path):

@@ -48,8 +48,10 @@ def test_outcomes_add_the_back_tests(model):
     assert "auc_fell" in codes(lendwood.monitor(model, shuffled))
 
 
-def test_back_tests_on_the_training_rows_are_named_as_such(model):
-    assert codes(lendwood.monitor(model, firms(2000))) == {"training_data"}
+def test_back_tests_that_training_rows_flatter_are_named_as_such():
+    model = lendwood.train(panel(), risky=1, method="rs-rab")
+    assert "training_data" in codes(lendwood.monitor(model, panel()[1:]))
+    assert "training_data" not in codes(lendwood.monitor(model, panel(seed=2)))
 
 
 def test_outcomes_may_be_partly_known_or_all_alike(model):

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import openpyxl
 import polars as pl
 import pytest
 
@@ -67,3 +68,13 @@ def test_scoring_imports_nothing_slow(model, tmp_path):
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert "polars" in loaded.split()
     assert not {"scipy.special", "scipy.stats", "sklearn", "pandas"} & set(loaded.split())
+
+
+def test_a_workbook_that_the_user_has_added_to_is_not_replaced(tmp_path):
+    model, path = lendwood.train(firms(200), risky=1, method="scorecard"), tmp_path / "out.xlsx"
+    lendwood.score(model, firms(20), path)
+    book = openpyxl.load_workbook(path)
+    book.create_sheet("Minutes")
+    book.save(path)
+    with pytest.raises(lendwood.LendwoodError, match="overwrite"):
+        lendwood.score(model, firms(20), path)

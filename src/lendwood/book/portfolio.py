@@ -15,6 +15,7 @@ from lendwood.book import factors
 from lendwood.book.scenarios import Positions, simulate
 from lendwood.requests.supply_chain import Assumptions
 from lendwood.runtime.arrays import Floats, Ints
+from lendwood.wording.display import Displayed
 from lendwood.wording.messages import Message, Text
 
 
@@ -42,7 +43,7 @@ class Tail:
 
 
 @dataclass(frozen=True, eq=False)
-class Portfolio:
+class Portfolio(Displayed):
     """A book's losses. Amounts are in the unit of the exposures.
 
     Attributes

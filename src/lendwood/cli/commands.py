@@ -73,6 +73,7 @@ COMMANDS = {
         Command(requests.TrainRequest, AsJson, required=("output",)),
         Command(requests.ScoreRequest),
         Command(requests.MonitorRequest, AsJson),
+        Command(requests.RecalibrateRequest, AsJson, required=("output",)),
         Command(requests.PortfolioRequest, AsJson),
         Command(requests.ServeRequest),
         Command(requests.ExportRequest),

@@ -1,21 +1,23 @@
 """For each command, a function of the same name that calls the workflow and prints its result."""
 
 import shlex
+import warnings
 from pathlib import Path
 from typing import Any
 
 import lendwood
 from lendwood.cli.flags import flag
 from lendwood.cli.terminal import labelled, note, say, say_grids, say_json, working, wrapped
-from lendwood.report.formats import percent, whole
+from lendwood.report.formats import whole
 from lendwood.report.grids import grid, page_words
-from lendwood.wording.messages import LendwoodError, Message, speaking, words
+from lendwood.wording.messages import LendwoodError, LendwoodWarning, Message, speaking, words
 
 ALARM_STATUS = 3  # 1 is an error, and 2 a mistake in the command line
 
 
 def run(command: str, given: dict[str, Any]) -> int:
     """The exit status."""
+    warnings.simplefilter("ignore", LendwoodWarning)  # the terminal prints the findings itself
     return globals()[command](**given) or 0
 
 
@@ -41,21 +43,13 @@ def demo(**given: Any) -> None:
 
 
 def inspect(json: bool = False, **given: Any) -> None:
-    result, t = lendwood.inspect(**given, log=None if json else say), page_words("commands")
-    rows = (
-        {
-            "column": column.name,
-            "role": t.term("role", column.role),
-            "kind": t.term("kind", column.kind or ""),
-            "missing": percent(column.missing_share).rjust(7),
-            "details": column.detail,
-        }
-        for column in result.columns
-    )
+    from lendwood.report.inspection import columns_grid
+
+    result = lendwood.inspect(**given, log=None if json else say)
     if json:
         say_json(result.to_json())
     else:
-        say_grids(grid(t, t("columns_table"), rows, 5))
+        say_grids(columns_grid(page_words("commands"), result))
         for leak in result.leaks:
             say(f"\n{leak.message}")
     if result.problems:
@@ -102,9 +96,10 @@ def compare(json: bool = False, **given: Any) -> None:
 
 def train(json: bool = False, **given: Any) -> None:
     from lendwood.report.training import training_grids
+    from lendwood.workflows.model_files import report_beside
 
     output = Path(given["output"])
-    given.setdefault("report", output.parent / f"{output.name.removesuffix('.lendwood')}.html")
+    given.setdefault("report", report_beside(output))
     with working():
         model, t = lendwood.train(**given, log=note), page_words("training")
     result = model.training
@@ -116,7 +111,7 @@ def train(json: bool = False, **given: Any) -> None:
         caught, refused = 1 - chosen.type_ii_error, chosen.type_i_error
         say("\n" + t("commands.cutoff", cutoff=chosen.cutoff, caught=caught, refused=refused))
         say(t("commands.referred", share=result.referred))
-        say_grids(grids["importance"], grids["ratios"])
+        say_grids(*map(grids.get, ("benchmark", "swaps", "importance", "ratios")))
         if result.method == "scorecard":
             say_grids(grids["points"])
             say(wrapped(grids["points"].note))
@@ -150,9 +145,30 @@ def monitor(json: bool = False, **given: Any) -> int:
             say_grids(
                 *map(grids.get, ("stability", "concentration", "migrations", "backtest", "ranking"))
             )
+            say_grids(*map(grids.get, ("benchmark", "swaps")))
             _conclude(result)
     _wrote(given, "report")
     return ALARM_STATUS if result.verdict.level == "alarm" else 0
+
+
+def recalibrate(json: bool = False, **given: Any) -> None:
+    from lendwood.report.recalibration import recalibration_grids
+    from lendwood.workflows.model_files import report_beside
+
+    given.setdefault("report", report_beside(given["output"]))
+    with working():
+        model = lendwood.recalibrate(**given, log=note)
+    result = model.recalibration
+    if json:
+        say_json(
+            {**result.to_json(), "model": str(given["output"]), "report": str(given["report"])}
+        )
+    else:
+        with speaking(words(model.lang).lang):
+            say_grids(*recalibration_grids(page_words("recalibration"), result).values())
+            _conclude(result)
+            say(f"\n{model.describe()}")
+    _wrote(given, "output", "report")
 
 
 def portfolio(json: bool = False, **given: Any) -> None:

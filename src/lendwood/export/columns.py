@@ -1,7 +1,5 @@
 """What both exports need to know of a model's columns."""
 
-import math
-
 from lendwood.model.credit_model import CreditModel
 from lendwood.schema.predictor import Predictor
 from lendwood.schema.texts import category_key
@@ -39,4 +37,5 @@ def spellings(predictor: Predictor) -> dict[str, int]:
         if key.isascii() and key.removeprefix("-").replace(".", "", 1).isdigit():
             texts += [f"{float(key):.{places}f}" for places in _PLACES]
     codes = {text: predictor.code(text) for text in texts}
-    return {text: int(code) for text, code in codes.items() if 0 <= code < math.inf}
+    last = predictor.far_range[1] if predictor.far_range else len(predictor.levels)
+    return {text: int(code) for text, code in codes.items() if 0 <= code <= last}

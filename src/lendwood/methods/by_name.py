@@ -26,7 +26,11 @@ def fit(sample: Sample, settings: Settings, weka_rows: RowTexts | None = None) -
     _check_weights(sample, settings)
     if settings.method in PAPER_METHODS:
         return fit_paper_method(sample, settings, weka_rows)
-    return _CREDIT_METHODS[settings.method](sample, settings)
+    # A row tells as much whether its class was thinned or copied. That moves only the overall odds.
+    ensemble = _CREDIT_METHODS[settings.method](sample.levelled(), settings)
+    non_risky, risky = sample.class_weights()
+    shift = np.log(risky / non_risky) / len(ensemble.intercepts)
+    return replace(ensemble, intercepts=ensemble.intercepts + shift)
 
 
 def _fit_in_order(sample: Sample, settings: Settings, order: Ints) -> Ensemble:

@@ -11,8 +11,12 @@ def directions(
     category_counts: Ints,
     increasing: Iterable[str],
     decreasing: Iterable[str],
+    ratings: Iterable[str] = (),
 ) -> tuple[int, ...]:
-    """For each of `names`, 1, -1 or 0; or nothing, if no column is constrained."""
+    """For each of `names`, 1, -1 or 0; or nothing, if no column is constrained.
+
+    Risk rises with a worse rating, unless the user says otherwise.
+    """
     signs: dict[str, int] = {}
     for option, columns, sign in (("increasing", increasing, 1), ("decreasing", decreasing, -1)):
         for column in columns:
@@ -23,4 +27,5 @@ def directions(
                 raise LendwoodError("methods.no_order", **named)
             if signs.setdefault(column, sign) != sign:
                 raise LendwoodError("methods.both_ways", column=column)
+    signs = dict.fromkeys(ratings, 1) | signs
     return tuple(signs.get(name, 0) for name in names) if signs else ()

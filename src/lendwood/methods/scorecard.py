@@ -34,7 +34,6 @@ class _Steps(NamedTuple):
 
 
 def fit_scorecard(sample: Sample, settings: Settings) -> Ensemble:
-    sample = sample.normalised()
     data, features = bin_sample(sample, settings, bin_count=FINE_BINS)
     rising = np.where(sample.category_counts > 0, 1, data.directions)
     columns = [_monotone_steps(sample, data, j, rising[j]) for j in range(len(data.bins))]

@@ -24,17 +24,27 @@ class Bands:
     categorical: bool = False
 
     @classmethod
-    def of(cls, values: Floats, categorical: bool = False) -> "Bands":
-        """Tenths of the values, or the commonest categories."""
+    def of(cls, values: Floats, categorical: bool = False, codes: Sequence[float] = ()) -> "Bands":
+        """The commonest categories, or about tenths. A value that fills a tenth has its own bin."""
         known = values[~np.isnan(values)]
         if not len(known):
             return cls((), categorical)
         if categorical:
-            codes, rows = np.unique(known, return_counts=True)
+            levels, rows = np.unique(known, return_counts=True)
             commonest = np.argsort(-rows, kind="stable")[:MOST_CATEGORIES]
-            return cls(tuple(np.sort(codes[commonest]).tolist()), True)
-        tenths = np.quantile(known, np.arange(1, RANGES) / RANGES, method="lower")
-        return cls(_rounded(np.unique(tenths)))
+            return cls(tuple(np.sort(levels[commonest]).tolist()), True)
+        different, rows = np.unique(known, return_counts=True)
+        is_apart = (rows * RANGES >= len(known)) | np.isin(different, codes)
+        rest = np.repeat(different[~is_apart], rows[~is_apart])
+        # However few the other values are, they get enough ranges to show a move among them.
+        ranges = max(round(RANGES * len(rest) / len(known)), min(4, len(rest) // 8), 1)
+        marks = [*different[is_apart], *different[:-1][is_apart[1:]]]
+        marks += list(rest[np.arange(1, ranges) * (len(rest) - 1) // ranges])
+        return cls(_rounded(np.unique(marks), different[is_apart]))
+
+    @classmethod
+    def at(cls, marks: Floats) -> "Bands":
+        return cls(_rounded(marks, np.empty(0)))
 
     def __len__(self) -> int:
         return len(self.marks) + 2
@@ -62,11 +72,11 @@ class Bands:
         return [*(run[0] if len(run) == 1 else f"{run[0]} … {run[-1]}" for run in runs), MISSING]
 
 
-def _rounded(marks: Floats) -> tuple[float, ...]:
+def _rounded(marks: Floats, exact: Floats) -> tuple[float, ...]:
     """With the fewest digits that keep them apart, so that a mark is no one firm's figure."""
-    for digits in range(3, 13):
-        rounded = sorted({_significant(mark, digits) for mark in marks})
-        if len(rounded) == len(marks):
+    for digits in range(3, 18):
+        rounded = [float(mark) if mark in exact else _significant(mark, digits) for mark in marks]
+        if all(low < high for low, high in pairwise(rounded)):
             break
     return tuple(rounded)
 

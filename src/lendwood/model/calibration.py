@@ -8,6 +8,7 @@ from lendwood.ensemble.ensemble import logistic
 from lendwood.methods.logistic import fit_logistic
 from lendwood.requests.modelling import PD_FLOOR
 from lendwood.runtime.arrays import Bools, Floats
+from lendwood.schema.truth import Truth
 
 # A slope stays positive, so the PD keeps the method's order and its monotone constraints.
 _LEAST_SLOPE = 1e-3
@@ -34,9 +35,9 @@ class Calibration:
 
 def calibrate(scores: Floats, risky: Bools, weight: Floats) -> Calibration:
     """Fit the map to out-of-fold scores by Platt's method (1999)."""
-    weight = weight * (np.count_nonzero(weight) / weight.sum())
+    weight = weight / Truth(risky, weight).class_weights().min()
     # Targets just short of 0 and 1 keep the slope finite on separable scores.
-    risky_rows, non_risky_rows = np.sum(risky & (weight > 0)), np.sum(~risky & (weight > 0))
+    non_risky_rows, risky_rows = np.bincount(risky, weight, 2)
     target = np.where(risky, (risky_rows + 1) / (risky_rows + 2), 1 / (non_risky_rows + 2))
     centre = float(np.average(scores, weights=weight))
     line, rising = (scores - centre)[None], np.ones(1, int)
@@ -56,14 +57,19 @@ def anchor(
     as it stands would understate risk, because a sample rich in risky firms should score high.
     """
     weight = portfolio_weight(risky, weight, default_rate)
+    return replace(relevel(calibration, scores, weight, default_rate), anchored=True)
+
+
+def relevel(calibration: Calibration, scores: Floats, weight: Floats, rate: float) -> Calibration:
+    """The same slope, at the level where the mean PD is `rate`."""
     low, high = calibration.intercept - 40, calibration.intercept + 40
     for _ in range(48):
         calibration = replace(calibration, intercept=(low + high) / 2)
-        if np.sum(calibration.pd(scores) * weight) < default_rate:
+        if np.average(calibration.pd(scores), weights=weight) < rate:
             low = calibration.intercept
         else:
             high = calibration.intercept
-    return replace(calibration, default_rate=default_rate, anchored=True)
+    return replace(calibration, default_rate=rate, anchored=False)
 
 
 def portfolio_weight(risky: Bools, weight: Floats, default_rate: float) -> Floats:

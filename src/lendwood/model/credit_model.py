@@ -25,6 +25,9 @@ from lendwood.schema.doubts import Encoded
 from lendwood.schema.results import DECISIONS, REASON_COLUMNS, REFER, displaced
 from lendwood.tables.read import read_table
 from lendwood.tables.table import Table
+from lendwood.validation.skill import skill
+from lendwood.wording.display import Displayed
+from lendwood.wording.findings import Finding
 from lendwood.wording.messages import Message, speaking, words
 from lendwood.wording.plain import plain
 from lendwood.wording.words import Words
@@ -60,8 +63,8 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CreditModel(ModelParts):
-    """A model from `lendwood.train` or `lendwood.load`.
+class CreditModel(ModelParts, Displayed):
+    """A model from `lendwood.train`, `lendwood.recalibrate` or `lendwood.load`.
 
     Attributes
     ----------
@@ -73,12 +76,31 @@ class CreditModel(ModelParts):
         The out-of-fold figures, as the command prints them in JSON.
     training : TrainingResult or None
         All that the training report shows. It is not saved, so a loaded model has None.
+    recalibration : Recalibration or None
+        Likewise, all that the report of `recalibrate` shows.
     """
 
     training: Any = None
+    recalibration: Any = None
 
     def __repr__(self) -> str:
-        return f"<{self.describe()}>"
+        return f"<{Message('model.with_verdict', about=self.describe(), verdict=self.verdict)}>"
+
+    @property
+    def verdict(self) -> Finding:
+        """On the ranking, as training found it."""
+        figures = self.validation
+        return skill(figures["auc"], figures["auc_interval"], figures.get("leaks", ()))
+
+    @property
+    def predictions(self) -> pl.DataFrame | None:
+        """Each training row's PD, grade and decision, out of fold. They are not saved."""
+        return None if self.training is None else pl.DataFrame(self.training.predictions)
+
+    @property
+    def parent(self) -> str | None:
+        """The id of the model that this one was recalibrated from."""
+        return self.provenance.get("parent")
 
     def describe(self) -> str:
         """The model's id, and what its PD and decision mean."""
@@ -86,7 +108,10 @@ class CreditModel(ModelParts):
         id = "model.anchored" if line.anchored else "model.not_anchored"
         about = {"id": self.id, "method": self.method, "months": self.horizon}
         level = Message(id, rate=line.default_rate)
-        return str(Message("model.about", **about, level=level, cutoff=self.cutoff))
+        text = Message("model.about", **about, level=level, cutoff=self.cutoff)
+        return str(
+            Message("model.with_parent", about=text, id=self.parent) if self.parent else text
+        )
 
     @cached_property
     def id(self) -> str:
@@ -136,6 +161,7 @@ class CreditModel(ModelParts):
         rows = np.flatnonzero((decisions == 0) & (encoded.doubt_counts > 0) & ~encoded.unscored)
         log_odds = self.calibration.log_odds(scores[rows])
         overturning = self._referee.decisive(encoded.values[rows], encoded.doubtful[rows], log_odds)
+        overturning |= encoded.doubtful[rows] & encoded.in_other_units[rows, None]
         decisive = np.zeros_like(encoded.doubtful)
         decisive[rows] = overturning
         decisions[rows[overturning.any(axis=1)]] = decisions[encoded.unscored] = _REFERRED

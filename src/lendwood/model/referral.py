@@ -24,6 +24,12 @@ class Referee:
         self._tries = np.full((len(plausible), self._counts.max() + 1), np.nan)
         for line, values in zip(self._tries, plausible, strict=True):
             line[1 : len(values) + 1] = values
+        self._worst_ratings = np.array(
+            [
+                p.far_range[1] if p.levels and p.far_range else np.inf
+                for p in model.schema.predictors
+            ]
+        )
         draws = np.random.RandomState(0)  # the generator whose stream NumPy never changes
         self._probes = np.column_stack([draws.choice(each, _PROBES) for each in plausible])
         self._adverse = np.zeros(len(plausible))  # the value that is the worst for most probes
@@ -39,7 +45,8 @@ class Referee:
             decisive[rows] = self._blame(
                 values[rows], worst[overturned], doubtful[rows], log_odds[rows]
             )
-        return decisive
+        # The model has never seen so bad a rating, so no value that it knows is adverse enough.
+        return np.asarray(decisive | (values > self._worst_ratings))
 
     def _worst(self, values: Floats, doubtful: Bools, log_odds: Floats) -> tuple[Floats, Ints]:
         """Each row at the worst values that were found for it, and the rows that those refuse."""
@@ -98,7 +105,7 @@ class Referee:
 
 def plausible_values(model: ModelParts, column: int) -> Floats:
     """Among them a blank, if training had any, since a blank can be a column's riskiest value."""
-    had_blanks = model.baseline.columns[column].shares[-1] > 0
+    had_blanks = any(shares[-1] for shares in model.baseline.columns[column].shares)
     return np.append(_known_values(model, column), [np.nan] * had_blanks)
 
 

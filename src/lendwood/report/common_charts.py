@@ -1,10 +1,12 @@
 """The charts that the training and the monitoring report share."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from lendwood.report.charts import Axis, Chart, Series
+from lendwood.report.charts import Axis, Chart, Series, Size
 from lendwood.runtime.arrays import Floats
 from lendwood.validation.results import CalibrationBin, Curves, Performance, PeriodRow
 from lendwood.wording.words import Words
@@ -71,3 +73,20 @@ def period_chart(t: Words, periods: Sequence[PeriodRow]) -> Chart:
         series.append(Series(t("risky_rate"), places, rates, "dotted-line", "red"))
     names = [period.period for period in periods]
     return Chart(Axis(t("period"), names=names), Axis(low=0, percent=True), series, size="full")
+
+
+def then_and_now(
+    t: Words, bins: Sequence[str], then: ArrayLike, now: ArrayLike, size: Size
+) -> Chart:
+    places = range(len(bins))
+    return Chart(
+        Axis(names=[_tick(t, name) for name in bins]),
+        Axis(t("share"), percent=True),
+        [Series(t("then"), places, then, "bars", "pale"), Series(t("now"), places, now, "bars")],
+        size=size,
+    )
+
+
+def _tick(t: Words, name: str) -> str:
+    """Under a bar there is room for only the top of a range."""
+    return re.sub(r"^\(\S+, (\S+)\]$", r"≤ \1", t.term("bin", name))

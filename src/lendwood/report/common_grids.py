@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
+import polars as pl
+
 from lendwood.report.formats import ABSENT, number, percent
 from lendwood.report.grids import Cell, Grid, Mark, figures, grid
+from lendwood.studies.benchmarking import Contest
 from lendwood.validation.confusion import Counts
 from lendwood.validation.results import Backtest, GradeRow, Performance, PeriodRow
 from lendwood.wording.findings import Finding
@@ -11,6 +14,7 @@ from lendwood.wording.messages import Message
 from lendwood.wording.words import Words
 
 _WORTH_WATCHING = 0.05
+_FIRMS_SHOWN = 10
 
 
 def performances(
@@ -57,6 +61,47 @@ def confusion(t: Words, c: Counts) -> Grid:
 def periods(t: Words, lines: Iterable[PeriodRow]) -> Grid:
     rows = (figures(t, line, "period rows mean_pd risky_rows risky_rate auc") for line in lines)
     return grid(t, t("period_table"), rows)
+
+
+def benchmark(t: Words, contest: Contest | None) -> dict[str, Grid]:
+    if contest is None:
+        return {}
+    b = contest.figures
+    aucs = (
+        [figures(t, b, "auc benchmark_auc") | figures(t, b.lead, "difference interval")]
+        if b.lead
+        else []
+    )
+    swaps = (
+        {
+            "model": t.term("decision", swap.decision),
+            "rival": t.term("decision", swap.benchmark_decision),
+        }
+        | figures(t, swap, "rows risky_rows risky_rate")
+        for swap in b.swaps
+    )
+
+    def differing(caption: str, firms: pl.DataFrame) -> Grid:
+        rows = (
+            {key: str(row[key] or "") for key in ("row", "firm", "period") if key in row}
+            | {
+                "rival": row["benchmark"],
+                "pd": percent(row["pd"], 2),
+                "outcome": t(("non_risky", "risky")[row["risky"]])
+                if row["risky"] is not None
+                else ABSENT,
+            }
+            for row in firms.head(_FIRMS_SHOWN).iter_rows(named=True)
+        )
+        return grid(t, t(caption), rows, firms.width - 5, out_of=len(firms))
+
+    is_refused = contest.firms["decision"] == "refuse"
+    return {
+        "benchmark": grid(t, t("benchmark_table", column=b.column), aucs, 0),
+        "swaps": grid(t, t("swap_table"), swaps, 2),
+        "only_model": differing("only_model", contest.firms.filter(is_refused)),
+        "only_benchmark": differing("only_benchmark", contest.firms.filter(~is_refused).reverse()),
+    }
 
 
 def left_out(t: Words, reasons: Mapping[str, Message]) -> Grid:

@@ -21,7 +21,7 @@ def write_comparison_report(result: Comparison, path: str | Path) -> None:
     t = page_words("comparison")
     rates = sorted({row.rate for row in result.results if row.rate is not None})
     sweeps = {name: _sweep(t, result, name, rates) for name in MEASURES if len(rates) > 1}
-    charts = {"sweeps": sweeps, "auc_chart": _auc_chart(t, result)}
+    charts = {"sweeps": sweeps, "auc_chart": auc_chart(t, result)}
     write_page(path, t, result=result, grids=comparison_grids(t, result), **charts)
 
 
@@ -93,7 +93,7 @@ def _sweep(t: Words, result: Comparison, measure: str, rates: list[float]) -> Ch
     return Chart(Axis(t("rate"), rates[0], rates[-1]), Axis(t(measure), percent=True), series)
 
 
-def _auc_chart(t: Words, result: Comparison) -> Chart:
+def auc_chart(t: Words, result: Comparison) -> Chart:
     places = range(len(result.table))
     low, high = each(result.table, "auc_interval").T
     series = [Series(t("auc_seen"), places, each(result.table, "auc"), "dots", low=low, high=high)]

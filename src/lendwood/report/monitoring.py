@@ -1,19 +1,22 @@
 """The report of `monitor`: what has moved since training, and whether outcomes fit the model."""
 
-import re
-from collections.abc import Sequence
 from pathlib import Path
 
-from numpy.typing import ArrayLike
-
 from lendwood.report import common_grids
-from lendwood.report.charts import Axis, Chart, Series, Size
-from lendwood.report.common_charts import calibration_chart, each, period_chart, ranking_charts
-from lendwood.report.formats import percent
+from lendwood.report.charts import Chart
+from lendwood.report.common_charts import (
+    calibration_chart,
+    each,
+    period_chart,
+    ranking_charts,
+    then_and_now,
+)
+from lendwood.report.formats import percent, whole
 from lendwood.report.grids import Grid, Mark, figures, grid, page_words
 from lendwood.report.page import write_page
-from lendwood.studies.monitoring.monitoring import STATUS_LEVELS
+from lendwood.studies.monitoring.drift import STATUS_LEVELS
 from lendwood.studies.monitoring.results import Monitoring
+from lendwood.validation.results import Stability
 from lendwood.wording.words import Words
 
 COLUMNS_DRAWN = 4
@@ -21,24 +24,27 @@ COLUMNS_DRAWN = 4
 
 def write_monitoring_report(result: Monitoring, path: str | Path) -> None:
     t = page_words("monitoring")
+    shifts = {
+        _name(t, column): then_and_now(t, column.bins, column.expected, column.actual, "half")
+        for column in result.columns[:COLUMNS_DRAWN]
+    }
+    charts, grids = monitoring_charts(t, result), monitoring_grids(t, result)
+    write_page(path, t, result=result, charts=charts, shifts=shifts, grids=grids)
+
+
+def monitoring_charts(t: Words, result: Monitoring) -> dict[str, Chart]:
     score, outcomes = result.score, result.outcomes
     grades, shares = [row.grade for row in result.grades], each(result.grades, "share")
     charts = {
-        "score": _then_and_now(t, score.bins, score.expected, score.actual, "full"),
-        "grades": _then_and_now(t, grades, result.training_shares, shares, "full"),
+        "score": then_and_now(t, score.bins, score.expected, score.actual, "full"),
+        "grades": then_and_now(t, grades, result.training_shares, shares, "full"),
         "periods": period_chart(t, result.periods),
     }
     if outcomes:
         charts["calibration"] = calibration_chart(t, outcomes.calibration)
     if outcomes and outcomes.curves and outcomes.performance:
         charts |= ranking_charts(t, outcomes.curves, outcomes.performance)
-    shifts = {
-        column.name: _then_and_now(t, column.bins, column.expected, column.actual, "half")
-        for column in result.columns[:COLUMNS_DRAWN]
-    }
-    write_page(
-        path, t, result=result, charts=charts, shifts=shifts, grids=monitoring_grids(t, result)
-    )
+    return charts
 
 
 def monitoring_grids(t: Words, result: Monitoring, most: int | None = None) -> dict[str, Grid]:
@@ -65,6 +71,7 @@ def monitoring_grids(t: Words, result: Monitoring, most: int | None = None) -> d
     )
     grids = {
         "stability": _stability(t, result, most),
+        **common_grids.benchmark(t, result.benchmark),
         "concentration": grid(t, t("concentration_table"), concentrations),
         "grades": grid(t, t("grade_table"), grades),
         "periods": common_grids.periods(t, result.periods),
@@ -83,28 +90,24 @@ def monitoring_grids(t: Words, result: Monitoring, most: int | None = None) -> d
 
 
 def _stability(t: Words, result: Monitoring, most: int | None) -> Grid:
-    named = [(t("score"), result.score), *((t.column(c.name), c) for c in result.columns[:most])]
+    named = [(t("score"), result.score), *((_name(t, c), c) for c in result.columns[:most])]
     rows = (
         {"column": name}
-        | figures(t, item, "psi noise")
+        | {"values": " / ".join(map(whole, item.values))}
+        | figures(t, item, "psi noise alarm_noise")
         | {"result": Mark(t.term("status", item.status), STATUS_LEVELS[item.status])}
         for name, item in named
     )
-    return grid(t, t("stability_table"), rows, out_of=1 + len(result.columns), styles={0: "chosen"})
-
-
-def _then_and_now(
-    t: Words, bins: Sequence[str], then: ArrayLike, now: ArrayLike, size: Size
-) -> Chart:
-    places = range(len(bins))
-    return Chart(
-        Axis(names=[_tick(t, name) for name in bins]),
-        Axis(t("share"), percent=True),
-        [Series(t("then"), places, then, "bars", "pale"), Series(t("now"), places, now, "bars")],
-        size=size,
+    return grid(
+        t,
+        t("stability_table"),
+        rows,
+        out_of=1 + len(result.columns),
+        styles={0: "chosen"},
+        detail=["values"],
     )
 
 
-def _tick(t: Words, name: str) -> str:
-    """Under a bar there is room for only the top of a range."""
-    return re.sub(r"^\(\S+, (\S+)\]$", r"≤ \1", t.term("bin", name))
+def _name(t: Words, column: Stability) -> str:
+    name = t.column(column.name)
+    return t("without", name=name, bin=t.term("bin", column.without)) if column.without else name

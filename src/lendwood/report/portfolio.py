@@ -176,12 +176,12 @@ def write_portfolio_report(result: Portfolio, path: str | Path) -> None:
         summary=summary,
         grids=summary.grids(cores=50, loans=25),
         level_text=level_text,
-        histogram=_histogram(result, summary.t),
+        histogram=histogram(result, summary.t),
         exceedance=_exceedance(result, summary.t),
     )
 
 
-def _histogram(result: Portfolio, t: Words) -> Chart:
+def histogram(result: Portfolio, t: Words) -> Chart:
     reach = 1.15 * result.tails[-1].loss or result.exposure
     counts, edges = np.histogram(result.losses, bins=70, range=(0, reach))
     marks = [(t("expected_loss"), result.expected_loss)]

@@ -18,29 +18,33 @@ from lendwood.report.formats import fixed, percent, short
 from lendwood.report.grids import Cell, Grid, Mark, figures, grid, page_words
 from lendwood.report.page import write_page
 from lendwood.studies.training.results import Effect, Importance, TrainingResult, Validation
-from lendwood.validation.results import CutoffRow, Decisions, GradeRow
+from lendwood.validation.results import CutoffRow, Decisions, Evidence, GradeRow
 from lendwood.wording.words import Words
 
 
 def write_training_report(result: TrainingResult, path: str | Path) -> None:
     t = page_words("training")
+    write_page(
+        path,
+        t,
+        result=result,
+        charts=training_charts(t, result),
+        effects=_effect_charts(t, result.effects),
+        grids=training_grids(t, result),
+        binnings=[_binning(t, each) for each in result.evidence],
+    )
+
+
+def training_charts(t: Words, result: TrainingResult) -> dict[str, Chart]:
     validation = result.validation
     scorecard = validation.challenger.curves if validation.challenger else None
-    charts = {
+    return {
         **ranking_charts(t, validation.curves, validation.performance, scorecard),
         **_cutoff_charts(t, validation.decisions),
         "calibration": calibration_chart(t, validation.calibration),
         "grades": _grade_chart(t, validation.backtest.grades),
         "periods": period_chart(t, validation.periods),
     }
-    write_page(
-        path,
-        t,
-        result=result,
-        charts=charts,
-        effects=_effect_charts(t, result.effects),
-        grids=training_grids(t, result),
-    )
 
 
 def training_grids(t: Words, result: TrainingResult, most: int | None = None) -> dict[str, Grid]:
@@ -74,6 +78,8 @@ def training_grids(t: Words, result: TrainingResult, most: int | None = None) ->
         ),
         "importance": _importance(t, result, most),
         "points": _points(t, result.points),
+        "information": _information(t, result.evidence),
+        **common_grids.benchmark(t, result.benchmark),
     }
 
 
@@ -97,6 +103,29 @@ def _importance(t: Words, result: TrainingResult, most: int | None) -> Grid:
         for item, bar in _bars(result.importance[:most])
     )
     return grid(t, t("importance_table"), rows, 3, out_of=len(columns))
+
+
+def _information(t: Words, evidence: Sequence[Evidence]) -> Grid:
+    largest = evidence[0].information_value or 1
+    rows = (
+        {
+            "column": t.column(each.column),
+            "information_value": Mark(
+                fixed(each.information_value), length=each.information_value / largest
+            ),
+            **figures(t, each, "noise"),
+        }
+        for each in evidence
+    )
+    return grid(t, t("information_table"), rows, 2, note=t("information_note"))
+
+
+def _binning(t: Words, evidence: Evidence) -> Grid:
+    rows = (
+        {"bin": t.term("bin", b.bin)} | figures(t, b, "rows risky_rate woe") for b in evidence.bins
+    )
+    value = fixed(evidence.information_value)
+    return grid(t, t("binning_table", column=t.column(evidence.column), value=value), rows)
 
 
 def _calibration(t: Words, validation: Validation) -> Grid:

@@ -5,12 +5,21 @@ from dataclasses import KW_ONLY, MISSING, dataclass
 from pathlib import Path
 from typing import Any
 
-from lendwood.requests.data import BadRows, KeyColumns, OwnHeaders, ReadOptions, Roles, Scoring
+from lendwood.requests.data import (
+    BadRows,
+    Benchmarking,
+    KeyColumns,
+    OwnHeaders,
+    ReadOptions,
+    Roles,
+    Scoring,
+)
 from lendwood.requests.declaration import File, Names, Source, listed, option
 from lendwood.requests.modelling import (
     IN_SUBSPACES,
     METHODS,
     PAPER_METHODS,
+    Appetite,
     Choices,
     Fitting,
     OneMethod,
@@ -82,7 +91,7 @@ class CompareRequest(Roles, Fitting, ReadOptions, Writing, Cluster, Request):
 
 
 @dataclass(frozen=True)
-class TrainRequest(Roles, Choices, OneMethod, ReadOptions, Writing, Cluster, Request):
+class TrainRequest(Benchmarking, Roles, Choices, OneMethod, ReadOptions, Writing, Cluster, Request):
     command = "train"
     data: Source
     _: KW_ONLY
@@ -127,7 +136,7 @@ class ScoreRequest(Scoring, ReadOptions, Writing, Cluster, Request):
 
 
 @dataclass(frozen=True)
-class MonitorRequest(KeyColumns, BadRows, ReadOptions, Writing, Request):
+class MonitorRequest(Benchmarking, KeyColumns, BadRows, ReadOptions, Writing, Request):
     command = "monitor"
     model: Model
     data: Source
@@ -135,6 +144,22 @@ class MonitorRequest(KeyColumns, BadRows, ReadOptions, Writing, Request):
     exposure: str | None = option(value="COL")
     correlation: float = option(0.0, "RHO", least=0, below=1)
     report: File | None = option(value="PATH")
+
+
+@dataclass(frozen=True)
+class RecalibrateRequest(KeyColumns, Appetite, BadRows, ReadOptions, Writing, Request):
+    command = "recalibrate"
+    model: Model
+    data: Source = None
+    _: KW_ONLY
+    output: File | None = option(value="MODEL")
+    report: File | None = option(value="PATH")
+
+    def check(self) -> None:
+        super().check()
+        changes = self.data, self.default_rate, self.cutoff, self.cost_ratio, self.grades
+        if all(change is None for change in changes):
+            raise LendwoodError("options.nothing_to_change")
 
 
 @dataclass(frozen=True)

@@ -27,13 +27,22 @@ class KeyColumns(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Roles(KeyColumns):
+class Scales(Options):
+    ordered: Pairs = option(value="COL=A,B,C")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Benchmarking(Scales):
+    benchmark: str | None = option(value="COL")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roles(Scales, KeyColumns):
     risky: Values = option(value="VALUE")
     non_risky: Values = option(value="VALUE")
     ignore: Names = option(value="COL")
     categorical: Names = option(value="COL")
     numeric: Names = option(value="COL")
-    ordered: Pairs = option(value="COL=A,B,C")
     special: Pairs = option(value="COL=V,V")
 
 

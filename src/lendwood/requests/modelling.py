@@ -41,8 +41,7 @@ class OneMethod(Fitting):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choices(Options):
-    horizon: int = option(12, "MONTHS", least=0, most=600)
+class Appetite(Options):
     default_rate: float | None = option(value="RATE", above=PD_FLOOR, below=1)
     cutoff: float | None = option(value="PD", above=PD_FLOOR, below=1)
     cost_ratio: float | None = option(value="N", least=1e-6, below=round(1 / PD_FLOOR) - 1)
@@ -52,3 +51,8 @@ class Choices(Options):
         super().check()
         if self.cutoff is not None and self.cost_ratio is not None:
             raise LendwoodError("options.two_cutoffs")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices(Appetite):
+    horizon: int = option(12, "MONTHS", least=0, most=600)

@@ -3,14 +3,17 @@
 import inspect
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from lendwood.requests.declaration import Options, option
 from lendwood.wording.catalogue import LANGUAGES
 from lendwood.wording.messages import LendwoodWarning, Notice, Text
+
+if TYPE_CHECKING:
+    from lendwood.wording.findings import Finding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +29,12 @@ class Request(Options):
                 self.log(str(line))
             elif isinstance(line, Notice):
                 warnings.warn(str(line), LendwoodWarning, stacklevel=_frames_of_ours())
+
+    def sound(self, findings: "Iterable[Finding]") -> None:
+        """An alarm is a warning, since a program may never look at the findings."""
+        for found in findings:
+            if found.level == "alarm":
+                warnings.warn(str(found), LendwoodWarning, stacklevel=_frames_of_ours())
 
 
 def _frames_of_ours() -> int:

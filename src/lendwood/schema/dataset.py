@@ -1,6 +1,7 @@
 """A table made ready for learning: arrays, their schema, and an account of what was done."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -9,20 +10,22 @@ import polars as pl
 from lendwood.requests.data import Roles
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.parallel import run
-from lendwood.schema import kinds
+from lendwood.schema.benchmark import Yardstick, read_yardstick
+from lendwood.schema.columns import read_column, settle
+from lendwood.schema.firm_search import FirmColumn
 from lendwood.schema.firms import firm_codes
-from lendwood.schema.kinds import Column
+from lendwood.schema.groups import first_rows, identical
 from lendwood.schema.labels import Outcomes, learn_outcomes
-from lendwood.schema.names import name_key
+from lendwood.schema.names import CORE_NAMES, find_column, name_key
 from lendwood.schema.numbers import read_numbers
-from lendwood.schema.periods import Days, read_periods
+from lendwood.schema.periods import Days, read_timing, span
 from lendwood.schema.predictor import KINDS
 from lendwood.schema.roles import (
     Assignment,
     as_texts,
     assign_roles,
     find_target,
-    guess_firm,
+    named_firm,
     named_outcomes,
 )
 from lendwood.schema.sample import Sample
@@ -44,9 +47,37 @@ class Dataset(Sample):
     schema: Schema
     table: Table
     weight_column: str | None
-    left_out: dict[str, Message]  # each column that has no role, and why
-    marked_cells: dict[str, int]  # by column: infinities and marks such as N/A, read as missing
-    warnings: tuple[Message, ...]
+    firm_column: FirmColumn | None  # `firms` also joins those that share a copy of a row
+    yardstick: Yardstick | None = None
+    left_out: Mapping[str, Message] = field(default_factory=dict)  # column: why it has no role
+    marked_cells: Mapping[str, int] = field(default_factory=dict)  # such as N/A, by column
+    warnings: tuple[Message, ...] = ()
+
+    def merged(self) -> tuple["Dataset", Ints]:
+        """Copies of a row as one row with their joint weight, and the place of each row in that.
+
+        So a weight of n and n copies are the same thing from here on.
+        """
+        if self.firms is None or not self.firms_repeat:
+            return self, np.arange(len(self))
+        when = [] if self.periods is None else [self.periods.view(np.int64)]
+        places = identical(self.firms, self.risky, *when, *self.values.T)
+        once = replace(
+            self.take(first_rows(places)), weight=np.bincount(places, self.weight).astype(float)
+        )
+        return once if self.firm_column or once.firms_repeat else replace(once, firms=None), places
+
+    @property
+    def random_folds_flatter(self) -> bool:
+        """Whether that is worth measuring, which it is not for a few copies."""
+        repeats = len(self) - self.firm_count
+        return repeats > len(self) / 10 or repeats > self.copied_rows
+
+    @property
+    def copied_rows(self) -> int:
+        """How many rows, or firms, have joined another's fold for being a copy."""
+        alone = len(self) if self.firm_column is None else len(np.unique(self.firm_column.codes))
+        return alone - self.firm_count
 
     @property
     def sample(self) -> Sample:
@@ -66,6 +97,20 @@ class Dataset(Sample):
     def label_texts(self) -> list[str]:
         """Each row's label as the file spells it."""
         return read_texts(self.table, self.schema.target).gather(self.rows).to_list()
+
+    def identities(self) -> pl.DataFrame:
+        """Each row's number among the data rows, and its firm and period where there are such."""
+        roles = {"firm": self.schema.firm, "period": self.schema.period}
+        texts = {
+            role: read_texts(self.table, c).gather(self.rows) for role, c in roles.items() if c
+        }
+        return pl.DataFrame({"row": self.rows + 1, **texts})
+
+    @property
+    def cores(self) -> Ints | None:
+        """Each row's core enterprise, where the table names it."""
+        column = find_column(self.table, CORE_NAMES)
+        return None if column is None else firm_codes(self.table, column)[self.rows]
 
     @property
     def label_position(self) -> int:
@@ -100,13 +145,15 @@ class Dataset(Sample):
         if self.unlabelled_rows:
             id = "schema.dropped" if schema.dropped_labels else "schema.unlabelled"
             lines.append(Message(id, count=self.unlabelled_rows, labels=schema.dropped_labels))
-        if self.firms is not None:
-            lines.append(Message("schema.firm", column=schema.firm, count=self.firms.max() + 1))
+        if firm := self.firm_column:
+            id = "schema.firm" if firm.is_id else "schema.firm_by_amount"
+            lines.append(Message(id, column=firm.name, count=firm.codes.max() + 1))
         if self.periods is not None:
-            known = self.periods[~np.isnat(self.periods)]
-            span = {"first": known.min(), "last": known.max()} if len(known) else {}
-            id = "schema.period_span" if span else "schema.period"
-            lines.append(Message(id, column=schema.period, **span))
+            ends = dict(zip(("first", "last"), span(self.periods) or (), strict=False))
+            id = "schema.period_span" if ends else "schema.period"
+            lines.append(Message(id, column=schema.period, **ends))
+        if self.yardstick:
+            lines.append(Message("schema.benchmark", column=self.yardstick.column))
         if self.weight_column:
             lines.append(Message("schema.weight", column=self.weight_column))
         elif self.table.weight is not None:
@@ -128,40 +175,40 @@ class Dataset(Sample):
         return [*lines, *self.warnings]
 
 
-def _left_out_lines(left_out: dict[str, Message]) -> list[Message]:
+def _left_out_lines(left_out: Mapping[str, Message]) -> list[Message]:
     names: dict[Message, list[str]] = {}
     for name, reason in left_out.items():
         names.setdefault(reason, []).append(name)
     return [Message("schema.columns_left_out", reason=why, names=names[why]) for why in names]
 
 
-def prepare(table: Table, roles: Roles, as_declared: bool = False) -> Dataset:
+def prepare(
+    table: Table, roles: Roles, as_declared: bool = False, benchmark: str | None = None
+) -> Dataset:
     """Give each column its role and kind, and turn the labelled rows into arrays.
 
     `as_declared` guesses nothing, and keeps categories in the file's order, as WEKA does.
     """
     target = find_target(table, roles)
-    assigned = assign_roles(table, roles, target, guess=not as_declared)
+    assigned = assign_roles(table, roles, target, not as_declared, benchmark)
     outcomes = learn_outcomes(table, target, *named_outcomes(roles))
     labelled = labelled_part(table, outcomes)
-    firms = None if assigned.firm is None else firm_codes(labelled, assigned.firm)
-    firm_count = len(labelled) if firms is None else int(firms.max()) + 1
-    names = [name for name in table.frame.columns if assigned.role_of(name) is None]
-    task = partial(read_predictor, labelled, assigned, firm_count, as_declared=as_declared)
-    read = dict(zip(names, run(task, names), strict=True))
-    columns = [column for column in read.values() if isinstance(column, Column)]
-    left_out = {name: reason for name, reason in read.items() if isinstance(reason, Message)}
-    if not columns:
-        raise LendwoodError(
-            "schema.no_predictor", name=table.name, reasons=_left_out_lines(left_out)
-        )
     risky = outcomes.risky if labelled is table else outcomes.risky[outcomes.known]
+    periods = None if assigned.period is None else read_timing(labelled, assigned.period)
+    names = [name for name in table.frame.columns if assigned.role_of(name) is None]
+    task = partial(read_column, labelled, assigned, as_declared=as_declared)
+    read = dict(zip(names, run(task, names), strict=True))
+    settled = settle(labelled, assigned, read, risky, periods, as_declared)
+    columns, firm, rival = settled.predictors, settled.firm, assigned.benchmark
+    if not columns:
+        reasons = _left_out_lines(settled.left_out)
+        raise LendwoodError("schema.no_predictor", name=table.name, reasons=reasons)
     schema = Schema(
         tuple(column.predictor for column in columns),
         target,
         outcomes.risky_labels,
         outcomes.non_risky_labels,
-        assigned.firm,
+        firm.name if firm and firm.is_id else None,
         assigned.period,
         table.decimal,
         as_texts(roles.drop_outcome),
@@ -171,53 +218,22 @@ def prepare(table: Table, roles: Roles, as_declared: bool = False) -> Dataset:
         values=as_matrix([column.values for column in columns]),
         risky=risky,
         weight=_read_weight(labelled, assigned.weight, risky),
-        firms=firms,
-        periods=None if assigned.period is None else read_periods(labelled, assigned.period),
+        firms=settled.groups,
+        periods=periods,
         rows=np.flatnonzero(outcomes.known),
         schema=schema,
         table=table,
         weight_column=assigned.weight,
-        left_out=left_out,
+        firm_column=firm,
+        yardstick=read_yardstick(table, rival, assigned.scales.get(rival)) if rival else None,
+        left_out=settled.left_out,
         marked_cells={column.predictor.name: column.marked for column in columns if column.marked},
-        warnings=_repeating_firms(labelled, assigned)
-        if as_declared
-        else _repeating_ids(labelled, assigned, left_out),
+        warnings=_repeating_firms(labelled, assigned) if as_declared else (),
     )
 
 
 def labelled_part(table: Table, outcomes: Outcomes) -> Table:
     return table if outcomes.known.all() else table.take(np.flatnonzero(outcomes.known))
-
-
-def read_predictor(
-    table: Table, assigned: Assignment, firm_count: int, name: str, as_declared: bool = False
-) -> Column | Message:
-    """A column that has no other role as a predictor, or the reason for leaving it out."""
-    column: Column | Message
-    if name in assigned.ignored:
-        return kinds.IGNORED
-    if name in assigned.results and name not in (*assigned.kinds, *assigned.scales):
-        return kinds.RESULT
-    if name in assigned.scales:
-        column = kinds.ordered_column(table, name, assigned.scales[name])
-    elif assigned.kinds.get(name) == "categorical":
-        column = kinds.categorical_column(table, name, in_file_order=as_declared)
-    elif assigned.kinds.get(name) == "numeric":
-        column = kinds.numeric_column(table, name)
-    elif as_declared:
-        column = kinds.declared_column(table, name)
-    else:
-        column = kinds.guess_column(table, name, firm_count)
-    if isinstance(column, Message):
-        return column
-    codes = None if as_declared else assigned.codes.get(name, ())
-    if name in assigned.codes and column.predictor.kind != "numeric":
-        raise LendwoodError("schema.codes_not_numeric", column=name)
-    # WEKA keeps an empty column, and counts it when it draws subspaces.
-    is_usable = column.predictor.kind == "numeric" or column.predictor.levels
-    if not (as_declared and is_usable) and np.isnan(column.values).all():
-        return kinds.EMPTY
-    return replace(column, predictor=column.predictor.summarising(column.values, codes))
 
 
 def _read_weight(table: Table, column: str | None, risky: Bools) -> Floats:
@@ -238,20 +254,7 @@ def _read_weight(table: Table, column: str | None, risky: Bools) -> Floats:
 
 
 def _repeating_firms(table: Table, assigned: Assignment) -> tuple[Message, ...]:
-    column = guess_firm(table, [assigned.target])
+    column = named_firm(table, [assigned.target])
     if column is None or firm_codes(table, column).max() + 1 == len(table):
         return ()
     return (Message("schema.weka_firms", column=column),)
-
-
-def _repeating_ids(
-    table: Table, assigned: Assignment, left_out: dict[str, Message]
-) -> tuple[Message, ...]:
-    if assigned.firm is not None:
-        return ()
-    return tuple(
-        Message("schema.ids_repeat", name=name)
-        for name, why in left_out.items()
-        if why in (kinds.IDENTIFIER, kinds.TOO_MANY)
-        if (ids := table.first_values(name, 10_000).frame.to_series()).n_unique() < 0.9 * len(ids)
-    )

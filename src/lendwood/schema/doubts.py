@@ -13,6 +13,7 @@ from lendwood.wording.words import Words
 # Each is a key of flags.toml. With the first three, the cell gives no figure at all.
 MISSING, INFINITE, UNREADABLE = _ABSENT = "missing", "infinite", "unreadable"
 UNSEEN_CATEGORY, OUT_OF_RANGE = "unseen", "far"
+_MANY_FAR = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,11 @@ class Encoded:
         """No cell is sound, and half or more hold nothing, as in a line of totals."""
         absent = self._count(key for key in self.doubts if key[1] in _ABSENT)
         return np.asarray((self.doubt_counts == len(self.names)) & (2 * absent >= len(self.names)))
+
+    @cached_property
+    def in_other_units(self) -> Bools:
+        """So many figures are far out that the rest may be mistyped too, as percents are."""
+        return self._count(key for key in self.doubts if key[1] == OUT_OF_RANGE) >= _MANY_FAR
 
     @cached_property
     def unscored(self) -> Bools:

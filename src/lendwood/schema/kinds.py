@@ -9,7 +9,9 @@ import numpy as np
 import polars as pl
 
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.schema.names import is_code_name, is_firm_name, is_unnamed, name_key
+from lendwood.schema.groups import first_rows
+from lendwood.schema.identifiers import are_codes, are_days, are_whole, count_rows, name_rows
+from lendwood.schema.names import CORE_NAMES, is_code_name, is_firm_name, is_unnamed, name_key
 from lendwood.schema.numbers import parse_numbers, unreadable_error
 from lendwood.schema.periods import holds_periods
 from lendwood.schema.predictor import UNSEEN, Predictor
@@ -29,12 +31,10 @@ TOO_MANY = Message("schema.left_out.too_many", limit=limits.CATEGORIES)
 _NEVER_PREDICTORS = {
     **dict.fromkeys(("id", "index", "no", "no.", "#", "row", "rownumber", "uuid"), IDENTIFIER),
     **dict.fromkeys(("name", "序号", "编号", "名称", "姓名", "简称"), IDENTIFIER),
-    **dict.fromkeys(("core", "coreid", "corename", "coreenterprise", "核心企业"), IDENTIFIER),
+    **dict.fromkeys(map(name_key, CORE_NAMES), IDENTIFIER),
     **dict.fromkeys(("flags", "remark", "remarks", "comment", "comments"), NOTES),
     **dict.fromkeys(("note", "notes", "memo", "备注", "说明"), NOTES),
 }
-_NUMBER_NAME = re.compile(r"(?i)[\W_](no\.?|nr|num|number)$")
-_GROUP_NAME = re.compile(r"(?i)industr|sector|region|city|branch|product|post|zip|行业|地区|城市")
 _SAMPLE_ROWS = 2_000
 
 
@@ -45,8 +45,8 @@ class Column:
     marked: int = 0  # cells read as missing that were infinite, or marks such as N/A
 
 
-def guess_column(table: Table, name: str, firm_count: int) -> Column | Message:
-    """The column as a predictor, or why it is none. With no firm column, each row is a firm."""
+def guess_column(table: Table, name: str) -> Column | Message:
+    """The column as a predictor, or why it is none."""
     cells = table.frame.get_column(name)
     if cells.null_count() == len(cells):
         return EMPTY
@@ -59,14 +59,14 @@ def guess_column(table: Table, name: str, firm_count: int) -> Column | Message:
     if cells.dtype.is_nested() or cells.dtype == pl.Binary:
         return NESTED
     if cells.dtype.is_numeric():
-        return _guess_from_numbers(table, numeric_column(table, name), firm_count)
-    if cells.dtype == pl.String and table.format != "ARFF" and _holds_numbers(cells):
+        return _guess_from_numbers(table, numeric_column(table, name))
+    if cells.dtype == pl.String and table.format != "ARFF" and holds_numbers(cells):
         if is_code_name(name) or _holds_codes(cells):
             numbers = parse_numbers(table, name)
-            if len(numbers.unreadable) or _are_whole(numbers.values):
-                return _guess_from_texts(table, name, firm_count)
-        return _guess_from_numbers(table, numeric_column(table, name), firm_count)
-    return _guess_from_texts(table, name, firm_count)
+            if len(numbers.unreadable) or are_whole(numbers.values):
+                return _guess_from_texts(table, name)
+        return _guess_from_numbers(table, numeric_column(table, name))
+    return _guess_from_texts(table, name)
 
 
 def declared_column(table: Table, name: str) -> Column:
@@ -75,7 +75,7 @@ def declared_column(table: Table, name: str) -> Column:
     if isinstance(cells.dtype, pl.Date | pl.Datetime):
         return Column(Predictor(name, "numeric"), cells.dt.epoch("ms").cast(pl.Float64).to_numpy())
     is_text = cells.dtype == pl.String and table.format != "ARFF"
-    if cells.dtype.is_numeric() or cells.dtype == pl.Null or (is_text and _holds_numbers(cells)):
+    if cells.dtype.is_numeric() or cells.dtype == pl.Null or (is_text and holds_numbers(cells)):
         return numeric_column(table, name)
     if isinstance(cells.dtype, pl.Enum):
         levels = tuple(cells.dtype.categories)
@@ -139,9 +139,9 @@ def _sample(cells: pl.Series) -> pl.Series:
     return filled.gather(np.arange(0, len(filled), max(1, len(filled) // _SAMPLE_ROWS)))
 
 
-def _holds_numbers(cells: pl.Series) -> bool:
+def holds_numbers(cells: pl.Series) -> bool:
     """Whether most cells, or most of the different values, are numbers. The rest are typos."""
-    sample = _sample(cells)
+    sample = _sample(cells).cast(pl.String)
     if not sample.cast(pl.Float64, strict=False).has_nulls():
         return True
     sample = numerals.tidy(sample)
@@ -164,53 +164,42 @@ def _holds_codes(cells: pl.Series) -> bool:
     return bool(_sample(cells).str.contains(numerals.CODE).any())
 
 
-def _are_whole(values: Floats) -> bool:
-    return all(
-        not (part != np.floor(part))[~np.isnan(part)].any() for part in (values[:99], values)
-    )
-
-
-def _guess_from_numbers(table: Table, column: Column, firm_count: int) -> Column | Message:
+def _guess_from_numbers(table: Table, column: Column) -> Column | Message:
     name, values = column.predictor.name, column.values
-    if not _are_whole(values):
-        return column
     known = values[~np.isnan(values)]
     if len(known) == 0:
         return EMPTY
-    if is_code_name(name) and table.format != "ARFF":
-        return _guess_from_texts(table, name, firm_count)
-    if known.min() > 19_000_000 and known.max() < 22_000_000 and holds_periods(table, name):
+    is_whole, is_declared = are_whole(known), table.format == "ARFF"
+    if is_whole and is_code_name(name) and not is_declared:
+        return _guess_from_texts(table, name)
+    has_dates = is_whole and known.min() > 19_000_000 and known.max() < 22_000_000
+    if is_whole and (why := _why_no_amount(table, name, known)) and not has_dates:
+        return why
+    if are_days(known, name) or (has_dates and holds_periods(table, name)):
         return DATES
-    return _why_no_amount(table, name, known, firm_count) or column
+    if is_whole and not is_declared and are_codes(known):
+        return _guess_from_texts(table, name)
+    return column
 
 
-def _why_no_amount(table: Table, name: str, known: Floats, firm_count: int) -> Message | None:
-    """Whether whole numbers count the rows or name them."""
-    least, most, rows = float(known.min()), float(known.max()), len(known)
-    if least >= 1e15:
-        return IDENTIFIER
-    if rows < 10 or most - least + 1 < min(rows, firm_count):
-        return None
-    steps = np.diff(known)
-    if steps[0] and (steps == steps[0]).all():
+def _why_no_amount(table: Table, name: str, known: Floats) -> Message | None:
+    if count_rows(known):
         return COUNTER
-    # Amounts this crowded would repeat somewhere, as birthdays do in a class.
-    is_crowded = most - least < max(1.5 * rows, rows**2 / 20)
-    same_width = least >= 1000 and len(f"{least:.0f}") == len(f"{most:.0f}")
-    leads_in_order = same_width and name == table.frame.columns[0] and (steps > 0).all()
-    is_long = same_width and least >= 1e8 and least > most / 2
-    # `custid` is an id and `unpaid` is not, which the name cannot tell but a fixed width can.
-    is_narrow = same_width and name.lower().endswith("id") and least > most / 2
-    is_named = is_code_name(name) or _NUMBER_NAME.search(name) or is_narrow
-    if not (is_crowded or leads_in_order or is_long or is_named):
-        return None
-    count = len(np.unique(known))
-    if count == rows:
-        return COUNTER if is_crowded else IDENTIFIER
-    return IDENTIFIER if count == firm_count and (is_long or is_named) else None
+    return IDENTIFIER if name_rows(known, name, name == table.frame.columns[0]) else None
 
 
-def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | Message:
+def names_the_groups(table: Table, column: Column, groups: Ints) -> bool:
+    """Whether a column that recurs is an identifier once each firm or set of copies counts once."""
+    predictor, firsts = column.predictor, first_rows(groups)
+    if predictor.kind == "categorical":
+        return len(predictor.levels) >= 8 and len(predictor.levels) > 0.8 * len(firsts)
+    own = column.values[firsts]
+    if predictor.levels or not are_whole(own) or np.mean(own[groups] == column.values) < 0.9:
+        return False
+    return _why_no_amount(table, predictor.name, own[~np.isnan(own)]) is not None
+
+
+def _guess_from_texts(table: Table, name: str) -> Column | Message:
     # The first rows are enough to tell most identifiers.
     found, positions = read_distinct(table.first_values(name, 2 * limits.CATEGORIES), name)
     if len(found) <= limits.CATEGORIES:
@@ -229,11 +218,9 @@ def _guess_from_texts(table: Table, name: str, firm_count: int) -> Column | Mess
     if not is_declared and not all(map(str.isdigit, keys)) and holds_periods(table, name):
         return DATES
     # A category is shared by several firms. An identifier or a name has one, or hardly more.
-    is_named = is_code_name(name) and not _GROUP_NAME.search(name)
-    most = min(keys.total() * (0.2 if is_named else 0.5), firm_count * 0.8)
-    if len(keys) >= 8 and len(keys) > most:
+    if len(keys) >= 8 and len(keys) > keys.total() * (0.2 if is_code_name(name) else 0.5):
         return IDENTIFIER
-    if is_named and (len(keys) > 100 or (is_firm_name(name) and len(keys) > 2)):
+    if is_firm_name(name) and len(keys) > 2:
         return IDENTIFIER
     return _categories(table, name, found, positions, in_file_order=False)
 

@@ -20,6 +20,7 @@ FIRM_NAMES = (
     *("企业名称", "公司名称", "客户名称", "借款人", "供应商", "ShortName", "证券简称", "股票简称"),
     *("公司简称", "证券名称", "股票名称", "borrower name", "customer name", "client name"),
 )
+CORE_NAMES = ("core", "core id", "core name", "core enterprise", "核心企业")
 PERIOD_NAMES = (
     *("period", "Accper", "会计期间", "报告期", "报告日", "报告日期", "统计截止日期", "截止日期"),
     *("end date", "period end", "report date", "reporting date", "report period", "statement date"),
@@ -27,10 +28,14 @@ PERIOD_NAMES = (
     *("quarter", "季度", "期间", "date", "日期", "year month", "month", "年月", "月份", "year"),
     *("fiscal year", "fyear", "年度", "年份", "会计年度"),
 )
+_NUMBER_NAME = re.compile(r"(?i)[\W_](no\.?|nr|num|number)$")
 _CODE_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|code|key|name|ref|zip|postcode|phone))$|[a-z](I[Dd]|Code|Name)$"
-    r"|(ID|号|代码|编码|名称|简称)$|^(?i:id)[\W_]"
+    r"(?i:(^|[\W_])(id|code|key|name|ref|zip|postcode|phone|naics|sic))$|[a-z](I[Dd]|Code|Name)$"
+    r"|((?<![A-Z])ID|号|代码|编码|名称|简称)$|^(?i:id)[\W_]"
 )
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_ID_WORDS = {"id", "no", "nr", "nbr", "num", "number", "code", "key", "ref"}
+_DATE_WORDS = {"date", "dt", "time", "timestamp", "datetime"}
 _UNNAMED = re.compile(r"column \d+|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 
 
@@ -46,6 +51,28 @@ def is_firm_name(column: str) -> bool:
 def is_code_name(column: str) -> bool:
     """Whether a name, such as loan_id or 行业代码, says that its digits are no amount."""
     return is_firm_name(column) or _CODE_NAME.search(column) is not None
+
+
+def is_number_name(column: str) -> bool:
+    """Such as loan_no. Unlike a code, it may be a count, which would repeat."""
+    return _NUMBER_NAME.search(column) is not None
+
+
+def hints_at_an_id(column: str, loosely: bool) -> bool:
+    """Such as LoanNr or, `loosely`, custid. Only their values can tell these from `unpaid`."""
+    return bool(_ID_WORDS & set(_words(column))) or (loosely and column.lower().endswith("id"))
+
+
+def is_date_name(column: str) -> bool:
+    words = _words(column) or [""]
+    ends = (
+        {words[0], words[-1]} - {"date"} if words[-2:] == ["to", "date"] else {words[0], words[-1]}
+    )
+    return bool(_DATE_WORDS & ends) or column.endswith(("日期", "日", "时间"))
+
+
+def _words(column: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(column)]
 
 
 def is_unnamed(column: str) -> bool:

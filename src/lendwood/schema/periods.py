@@ -4,15 +4,18 @@ import calendar
 import re
 import unicodedata
 from datetime import date, timedelta
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lendwood.schema.numbers import parse_numbers, read_numbers
 from lendwood.schema.texts import is_missing, read_distinct, read_texts
+from lendwood.tables.numerals import are_numerals
 from lendwood.tables.table import Table
 from lendwood.wording.messages import Message
 
-Days = NDArray[np.datetime64]
+Days = NDArray[Any]  # datetime64, or timedelta64 for periods that are only numbered
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ORDINALS = {"一": 1, "二": 2, "三": 3, "四": 4, "上": 1, "下": 2, "中": 1, "半": 1}
@@ -69,6 +72,37 @@ def read_periods(table: Table, column: str) -> Days:
             problem = Message("schema.two_orders")
             raise table.cell_error(first_row(index), column, problem)
     return np.array([*days, None], "datetime64[D]")[positions]
+
+
+def read_timing(table: Table, column: str) -> Days:
+    """`read_periods`, or else plain numbers that put the rows in order, as steps of no length."""
+    if holds_periods(table, column) or not _holds_numbers(table, column):
+        return read_periods(table, column)
+    numbers = read_numbers(table, column)
+    if len(wrong := np.flatnonzero((numbers % 1 > 0) | (np.abs(numbers) > 1e15))):
+        raise table.cell_error(wrong[0], column, Message("schema.not_a_period"))
+    return np.asarray(numbers.astype("timedelta64"))
+
+
+def span(periods: Days) -> tuple[str, str] | None:
+    """The first and the last."""
+    known = periods[~np.isnat(periods)]
+    return (str(known.min().item()), str(known.max().item())) if len(known) else None
+
+
+def counts_periods(table: Table, column: str) -> bool:
+    """Whether a column runs 1, 2, 3 and so on, with hardly a gap."""
+    if not _holds_numbers(table, column):
+        return False
+    numbers = parse_numbers(table, column).values
+    steps = np.unique(numbers[~np.isnan(numbers)])
+    is_run = len(steps) >= 3 and (steps % 1 == 0).all() and np.ptp(steps) < 1.2 * len(steps)
+    return bool(is_run and 2 * len(steps) <= len(numbers))
+
+
+def _holds_numbers(table: Table, column: str) -> bool:
+    first = read_texts(table.first_values(column, 200), column).drop_nulls()
+    return 2 * are_numerals(first).sum() > len(first)
 
 
 def holds_periods(table: Table, column: str) -> bool:

@@ -26,12 +26,18 @@ class Predictor:
     levels: tuple[str, ...] = ()  # a level's position is its code, or its rank on the scale
     typical: float = 0.0  # the median, or the code of the most common level
     usual_range: tuple[float, float] | None = None  # the 1st and 99th percentiles
-    far_range: tuple[float, float] | None = None  # a number outside this is doubtful
+    far_range: tuple[float, float] | None = None  # a number or rating outside this is doubtful
     special: tuple[float, ...] = ()  # codes, rising, which the last three fields leave out
 
     @property
     def code_texts(self) -> list[str]:
         return [f"{code:.15g}" for code in self.special]
+
+    @property
+    def is_rating(self) -> bool:
+        """Whether its scale is of credit ratings, best first."""
+        ranks = [RATINGS.index(r) if (r := as_rating(level)) else -1 for level in self.levels]
+        return self.kind == "ordered" and min(ranks) >= 0 and ranks == sorted(ranks)
 
     def code(self, text: str) -> float:
         """The code of a cell: NaN if it is missing, UNSEEN if it is no level."""
@@ -71,17 +77,20 @@ class Predictor:
         if self.kind == "categorical":
             median = float(np.bincount(sample.astype(int)).argmax())
         if self.kind != "numeric":
-            return replace(self, typical=median)
+            seen = (0.0, float(np.nanmax(values))) if self.is_rating else None
+            return replace(self, typical=median, far_range=seen)
         return replace(
             self,
             typical=_rounded(median, ROUND_HALF_EVEN),
             usual_range=(_rounded(low, ROUND_FLOOR), _rounded(high, ROUND_CEILING)),
-            far_range=far_range(low, tenth, ninth, high),
+            far_range=far_range(low, tenth, ninth, high, has_zero=not sample.all()),
             special=special,
         )
 
 
-def far_range(low: float, tenth: float, ninth: float, high: float) -> tuple[float, float]:
+def far_range(
+    low: float, tenth: float, ninth: float, high: float, has_zero: bool = True
+) -> tuple[float, float]:
     """From the 1st, 10th, 90th and 99th percentiles, so that a few wild values have no say.
 
     In a small sample those are the outer percentiles themselves, so the inner ones set a limit.
@@ -90,6 +99,8 @@ def far_range(low: float, tenth: float, ninth: float, high: float) -> tuple[floa
     reach = _WIDEST_TAIL * (ninth - tenth) or math.inf
     margin = min(margin, reach)
     least, most = max(low - margin, tenth - reach), min(high + margin, ninth + reach)
+    if low >= 0:  # so a -9 or a 0 that stands for "none" cannot pass for an amount
+        least = max(least, 0 if has_zero else low / 1000)
     return _rounded(least, ROUND_FLOOR), _rounded(most, ROUND_CEILING)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,16 +14,15 @@ from lendwood.schema.names import (
     FIRM_NAMES,
     PERIOD_NAMES,
     find_columns,
-    is_code_name,
     is_unnamed,
     require_column,
 )
-from lendwood.schema.periods import holds_periods
+from lendwood.schema.periods import counts_periods, holds_periods
 from lendwood.schema.results import FLAGS, our_columns
 from lendwood.schema.special import MOST_CODES
-from lendwood.schema.texts import read_distinct, read_texts
+from lendwood.schema.texts import read_texts
 from lendwood.tables.frames import cell_text
-from lendwood.tables.numerals import SMALL_FRACTION, are_numerals, parse_plain, tidy
+from lendwood.tables.numerals import SMALL_FRACTION, parse_plain, tidy
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError, Message, Option
 
@@ -38,6 +37,7 @@ class Assignment:
     firm: str | None
     period: str | None
     weight: str | None
+    benchmark: str | None
     ignored: frozenset[str]
     kinds: dict[str, str]  # of the predictors that the user declared
     scales: dict[str, tuple[str, ...]]
@@ -45,7 +45,7 @@ class Assignment:
     results: set[str]  # of an earlier scoring
 
     def role_of(self, column: str) -> str | None:
-        roles = ("target", "firm", "period", "weight")
+        roles = ("target", "firm", "period", "weight", "benchmark")
         return next((role for role in roles if getattr(self, role) == column), None)
 
 
@@ -58,7 +58,9 @@ def find_target(table: Table, roles: Roles) -> str:
     return require_column(table, roles.target, Option("target"))
 
 
-def assign_roles(table: Table, roles: Roles, target: str | None, guess: bool = True) -> Assignment:
+def assign_roles(
+    table: Table, roles: Roles, target: str | None, guess: bool = True, benchmark: str | None = None
+) -> Assignment:
     # What gave each column its role.
     options: dict[str | None, Message | Option] = {target: Message("schema.default_target")}
 
@@ -83,19 +85,19 @@ def assign_roles(table: Table, roles: Roles, target: str | None, guess: bool = T
         for kind in ("numeric", "categorical")
         for name in as_texts(getattr(roles, kind))
     }
-    scales = {claim(name, "ordered"): levels for name, levels in _scales(roles.ordered).items()}
+    scales = {claim(name, "ordered"): levels for name, levels in read_scales(roles.ordered).items()}
 
+    # The benchmark may be given a scale, or be ignored, besides.
+    benchmark = benchmark and require_column(table, benchmark, Option("benchmark"))
+    if benchmark and benchmark not in (*scales, *ignored):
+        claim(benchmark, "benchmark")
     if guess:
-        # An ignored firm column still keeps each firm in one fold, which is never the worse way.
-        firm = firm or guess_firm(table, set(options) - ignored)
-        period = period or guess_period(table, {*options, firm})
-        if firm is None and period is not None:
-            firm = _panel_key(table, period, set(options) - ignored)
+        period = period or guess_period(table, options)
     declared = kinds, scales, _codes(table, roles.special), our_columns(table.frame)
-    return Assignment(target, firm, period, weight, frozenset(ignored), *declared)
+    return Assignment(target, firm, period, weight, benchmark, frozenset(ignored), *declared)
 
 
-def guess_firm(table: Table, taken: Collection[str | None] = ()) -> str | None:
+def named_firm(table: Table, taken: Collection[str | None] = ()) -> str | None:
     """A column with one of the usual names, unless it holds fractions, or a yes or no."""
     for column in find_columns(table, FIRM_NAMES):
         if column not in taken:
@@ -106,28 +108,11 @@ def guess_firm(table: Table, taken: Collection[str | None] = ()) -> str | None:
     return None
 
 
-def _panel_key(table: Table, period: str, taken: Collection[str | None]) -> str | None:
-    """Whatever its name, an id that recurs but never within a period is the firm."""
-    head = replace(table, frame=table.frame.head(_SAMPLE_ROWS))
-    periods, period_codes = read_distinct(head, period)
-    if len(head) < 8 * len(periods):  # too few rows in a period for that to mean anything
-        return None
-    for cells in head.frame.select(pl.selectors.string() | pl.selectors.integer()):
-        if cells.name in (*taken, period) or cells.has_nulls():
-            continue
-        ids, codes = read_distinct(head, cells.name)
-        is_id = is_code_name(cells.name) or not are_numerals(ids.head(20)).any()
-        if is_id and len(np.unique(codes * len(periods) + period_codes)) == len(head):
-            whole = table.frame.get_column(cells.name)
-            if 1.2 * whole.n_unique() < len(whole):
-                return cells.name
-    return None
-
-
 def guess_period(table: Table, taken: Collection[str | None] = ()) -> str | None:
     """A column with one of the usual names that holds periods, as a loan term would not."""
     candidates = [column for column in find_columns(table, PERIOD_NAMES) if column not in taken]
-    return next((column for column in candidates if holds_periods(table, column)), None)
+    tests = holds_periods, counts_periods
+    return next((column for holds in tests for column in candidates if holds(table, column)), None)
 
 
 def as_texts(given: Any) -> tuple[str, ...]:
@@ -135,7 +120,7 @@ def as_texts(given: Any) -> tuple[str, ...]:
     return tuple(map(cell_text, listed(given)))
 
 
-def _scales(given: Pairs) -> dict[str, tuple[str, ...]]:
+def read_scales(given: Pairs) -> dict[str, tuple[str, ...]]:
     if isinstance(given, Mapping):
         return {str(column): as_texts(levels) for column, levels in given.items()}
     scales, example = {}, "COLUMN=low,middle,high"

@@ -32,10 +32,10 @@ class Sample(Truth):
     def weighted(self, weight: Floats) -> "Sample":
         return replace(self, weight=weight)
 
-    def normalised(self) -> "Sample":
-        """The same rows with weights that average 1, and none of weight zero."""
+    def levelled(self) -> "Sample":
+        """The rows that have any weight, which now averages 1 in each class."""
         kept = self if self.weight.all() else self.take(self.weight > 0)
-        return kept.weighted(kept.weight / kept.weight.mean())
+        return kept.weighted(kept.weight / kept.class_weights()[kept.risky.view(np.uint8)])
 
     def thinned(self, most: int, seed: int) -> tuple[Ints, Floats]:
         """About `most` rows, the rarer class kept first, and weights that make up for the rest."""

@@ -95,6 +95,7 @@ class Schema:
                 value = predictor.code(str(cell).strip())
                 doubt = UNSEEN_CATEGORY if value == UNSEEN else MISSING if value != value else ""
                 value = math.nan if doubt else value
+                doubt = OUT_OF_RANGE if value > (predictor.far_range or _ANY_NUMBER)[1] else doubt
             else:
                 table = read_frame({key: [record[key]] for key in record}, ReadOptions())
                 return self.encode(table, advice="")
@@ -153,4 +154,5 @@ def _encode_levels(
     codes = np.array([*map(predictor.code, spellings), np.nan])[positions]
     unseen, missing = np.flatnonzero(codes == UNSEEN), np.flatnonzero(np.isnan(codes))
     codes[unseen] = np.nan
-    return codes, {UNSEEN_CATEGORY: unseen, MISSING: missing}
+    far = np.flatnonzero(codes > (predictor.far_range or _ANY_NUMBER)[1])
+    return codes, {UNSEEN_CATEGORY: unseen, MISSING: missing, OUT_OF_RANGE: far}

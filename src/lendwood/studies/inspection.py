@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from lendwood.requests.data import Roles
-from lendwood.schema.dataset import labelled_part, read_predictor
-from lendwood.schema.firms import firm_codes
+from lendwood.schema.columns import read_column, settle
+from lendwood.schema.dataset import labelled_part
 from lendwood.schema.kinds import Column
 from lendwood.schema.labels import Outcomes, guess_outcomes, learn_outcomes
-from lendwood.schema.periods import read_periods
+from lendwood.schema.periods import read_timing, span
 from lendwood.schema.roles import as_texts, assign_roles, find_target, named_outcomes
 from lendwood.schema.schema import as_matrix
 from lendwood.schema.texts import is_missing, read_distinct
 from lendwood.tables.table import Table
 from lendwood.validation.leaks import Leak, find_leaks
+from lendwood.wording.display import Displayed
 from lendwood.wording.messages import LendwoodError, Message
 
 
@@ -29,7 +30,7 @@ class ColumnFacts:
 
 
 @dataclass(frozen=True)
-class Inspection:
+class Inspection(Displayed):
     """How a file was read. `problems` are the errors that training on it would meet."""
 
     name: str
@@ -59,27 +60,24 @@ def inspect_table(table: Table, given: Roles) -> Inspection:
     )
     assigned = assign_roles(table, given, target if outcomes or given.target else None)
     labelled = table if outcomes is None else labelled_part(table, outcomes)
-    firm_count = len(labelled)
-    if assigned.firm is not None:
-        firm_count = int(firm_codes(labelled, assigned.firm).max()) + 1
-
-    facts, predictors, problems = [], [], []
+    risky = np.zeros(len(table), bool) if outcomes is None else outcomes.risky[outcomes.known]
+    facts, read, problems, periods = {}, {}, [], None
     for name in table.frame.columns:
         try:
             if role := assigned.role_of(name):
-                facts.append(_role_facts(table, name, role))
-            elif isinstance(
-                column := read_predictor(labelled, assigned, firm_count, name), Message
-            ):
-                facts.append(
-                    ColumnFacts(name, "left out", None, _null_share(table, name), str(column))
-                )
+                facts[name] = _role_facts(table, name, role)
+                periods = read_timing(labelled, name) if role == "period" else periods
             else:
-                predictors.append(column)
-                facts.append(_predictor_facts(column))
+                read[name] = read_column(labelled, assigned, name)
         except LendwoodError as error:
             problems.append(str(error))
-            facts.append(ColumnFacts(name, "unreadable", None, _null_share(table, name), ""))
+            facts[name] = ColumnFacts(name, "unreadable", None, _null_share(table, name), "")
+    settled = settle(labelled, assigned, read, risky, periods)
+    if settled.firm:
+        facts[settled.firm.name] = _role_facts(table, settled.firm.name, "firm")
+    facts |= {column.predictor.name: _predictor_facts(column) for column in settled.predictors}
+    for name, why in settled.left_out.items():
+        facts[name] = ColumnFacts(name, "left out", None, _null_share(table, name), str(why))
     return Inspection(
         str(table.name),
         len(table),
@@ -91,8 +89,8 @@ def inspect_table(table: Table, given: Roles) -> Inspection:
         table.decimal,
         table.header_row,
         tuple(map(str, table.omitted.notes)),
-        tuple(facts),
-        _leaks(predictors, outcomes),
+        tuple(facts[name] for name in table.frame.columns),
+        _leaks(settled.predictors, outcomes),
         tuple(problems),
     )
 
@@ -107,10 +105,9 @@ def _null_share(table: Table, name: str) -> float:
 
 def _role_facts(table: Table, name: str, role: str) -> ColumnFacts:
     if role == "period":
-        days = read_periods(table, name)
-        known = days[~np.isnat(days)]
-        detail = _span(known.min(), known.max()) if len(known) else ""
-        return ColumnFacts(name, role, None, 1 - len(known) / len(days), detail)
+        days = read_timing(table, name)
+        detail = _span(*ends) if (ends := span(days)) else ""
+        return ColumnFacts(name, role, None, float(np.isnat(days).mean()), detail)
     spellings, positions = read_distinct(table, name)
     rows = dict(zip(spellings, np.bincount(positions + 1)[1:].tolist(), strict=True))
     rows = {text: count for text, count in rows.items() if not is_missing(text)}

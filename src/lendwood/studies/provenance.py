@@ -55,12 +55,12 @@ def summarise(dataset: Dataset) -> DataSummary:
     return DataSummary(
         name=table.path.name if table.path else table.name,
         file_sha256=_file_hash(table.path),
-        values_sha256=values_hash(dataset.values, dataset.risky, dataset.weight),
+        values_sha256=_values_hash(dataset.values, dataset.risky, dataset.weight),
         reading={key: str(fact) for key in _READING if (fact := getattr(table, key))},
         rows=len(dataset),
         risky_rows=int(dataset.risky.sum()),
         unlabelled_rows=dataset.unlabelled_rows,
-        firms=None if dataset.firms is None else dataset.firm_count,
+        firms=None if dataset.firm_column is None else dataset.firm_count + dataset.copied_rows,
         target=schema.target,
         risky_labels=schema.risky_labels,
         firm=schema.firm,
@@ -74,7 +74,7 @@ def summarise(dataset: Dataset) -> DataSummary:
     )
 
 
-def values_hash(values: Floats, risky: Bools, weight: Floats) -> str:
+def _values_hash(values: Floats, risky: Bools, weight: Floats) -> str:
     digest = hashlib.sha256(risky.tobytes() + weight.tobytes())
     for column in values.T:
         digest.update(np.where(np.isnan(column), np.nan, column + 0.0).data)  # one NaN, one zero

@@ -3,38 +3,26 @@
 from collections.abc import Sequence
 
 from lendwood.model.calibration import Calibration
-from lendwood.schema.truth import Truth
+from lendwood.schema.dataset import Dataset
 from lendwood.studies.comparison.results import MethodResult
 from lendwood.studies.training.results import Challenger, Validation
 from lendwood.validation.results import Lead
+from lendwood.validation.skill import beats_chance
 from lendwood.wording.findings import Finding
 
-FAIR_AUC, STRONG_AUC = 0.70, 0.80
 FEW_RISKY_FIRMS = 30
 MATERIAL_FALL = 0.05  # of the AUC, out of time
-# Folds share training rows, so chance moves a cross-validated AUC further than its interval says.
-CHANCE_WIDENING = 1.5
 
 
-def data_findings(truth: Truth, leaks: Sequence[str]) -> list[Finding]:
-    risky = truth.take(truth.risky)
+def data_findings(dataset: Dataset, leaks: Sequence[str]) -> list[Finding]:
+    risky = dataset.truth.take(dataset.risky)
     found = [Finding("alarm", "leak", column=column) for column in leaks]
+    if dataset.copied_rows:
+        code = "copied_firms" if dataset.firm_column else "copied_rows"
+        found.append(Finding("note", code, count=dataset.copied_rows))
     if (count := risky.firm_count) < FEW_RISKY_FIRMS:
         found.append(Finding("warning", "few_risky", count=count))
     return found
-
-
-def training_verdict(validation: Validation, leaks: Sequence[str]) -> Finding:
-    auc, (low, high) = validation.performance.auc, validation.performance.auc_interval
-    if not _beats_chance(auc, low):
-        verdict = "alarm", "no_skill"
-    elif leaks:
-        verdict = "alarm", "doubtful_skill"
-    elif auc < FAIR_AUC:
-        verdict = "warning", "weak_skill"
-    else:
-        verdict = "good", "fair_skill" if auc < STRONG_AUC else "strong_skill"
-    return Finding(*verdict, auc=auc, low=low, high=high)
 
 
 def training_findings(validation: Validation, calibration: Calibration) -> list[Finding]:
@@ -70,7 +58,7 @@ def training_findings(validation: Validation, calibration: Calibration) -> list[
 def comparison_verdict(best: MethodResult, leads: Sequence[Lead]) -> Finding:
     """`leads` are those of `best`, closest first."""
     low, high = best.auc_interval
-    if not _beats_chance(best.auc, low):
+    if not beats_chance(best.auc, low):
         return Finding(
             "alarm", "none_has_skill", method=best.method, auc=best.auc, low=low, high=high
         )
@@ -92,17 +80,13 @@ def comparison_findings(best: MethodResult, leads: Sequence[Lead]) -> list[Findi
         Finding("note", "scorecard_as_good", scorecard=best.auc - lead.difference, auc=best.auc)
         for lead in leads
         if lead.over == "scorecard" and lead.within_noise
-        if _beats_chance(best.auc, best.auc_interval[0])
+        if beats_chance(best.auc, best.auc_interval[0])
     ]
 
 
 def _challenge(challenger: Challenger, auc: float) -> list[Finding]:
     theirs, lead = challenger.performance, challenger.lead
-    if lead.interval[0] > 0 or not _beats_chance(theirs.auc, theirs.auc_interval[0]):
+    if lead.interval[0] > 0 or not beats_chance(theirs.auc, theirs.auc_interval[0]):
         return []
     kind = ("note", "scorecard_as_good") if lead.within_noise else ("warning", "scorecard_better")
     return [Finding(*kind, scorecard=theirs.auc, auc=auc)]
-
-
-def _beats_chance(auc: float, low: float) -> bool:
-    return auc - CHANCE_WIDENING * (auc - low) > 0.5

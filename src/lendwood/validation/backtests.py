@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.schema.truth import Truth
+from lendwood.schema.truth import Truth, as_count
 from lendwood.validation.results import Backtest, CalibrationBin, GradeRow
 from lendwood.wording.findings import Finding
 
@@ -47,14 +47,13 @@ def grade_rows(
     names: Sequence[str], upper_pds: Sequence[float], grades: Ints, pd: Floats, weight: Floats
 ) -> tuple[GradeRow, ...]:
     """The grade table before outcomes."""
-    rows = np.bincount(grades, minlength=len(names))
     weights = np.bincount(grades, weight, len(names))
     pd_sums = np.bincount(grades, weight * pd, len(names))
     return tuple(
         GradeRow(
             grade=name,
             upper_pd=upper_pds[place],
-            rows=int(rows[place]),
+            rows=as_count(weights[place]),
             share=float(weights[place] / weights.sum()),
             mean_pd=float(pd_sums[place] / weights[place]) if weights[place] else None,
         )
@@ -67,39 +66,50 @@ def backtest(
 ) -> Backtest:
     """Add outcomes and tests to a grade table. `expected` is each row's PD under test."""
     rows, defaults, forecast = _totals(grades, len(table), expected, truth)
-    risky_rows = np.bincount(grades[truth.risky], minlength=len(table))
+    worth = truth.row_worth
     filled = np.flatnonzero(rows)
     tested = list(table)
     for place in filled.tolist():
         pd = float(forecast[place] / rows[place])
         tested[place] = replace(
             table[place],
-            risky_rows=int(risky_rows[place]),
+            risky_rows=as_count(defaults[place] / worth),
             expected_rate=pd,
             risky_rate=float(defaults[place] / rows[place]),
             jeffreys_p=jeffreys_p(rows[place], defaults[place], pd),
-            critical_count=critical_count(table[place].rows, pd, correlation),
+            critical_count=math.ceil(
+                critical_count(round(rows[place]), pd, correlation) / worth - 1e-6
+            ),
         )
     overall = jeffreys_p(rows.sum(), defaults.sum(), truth.mean(expected))
     fit = hosmer_lemeshow(rows[filled], defaults[filled], forecast[filled] / rows[filled])
     return Backtest(tuple(tested), overall, *fit)
 
 
-def backtest_findings(
-    result: Backtest, grades: Ints, expected: Floats, truth: Truth
+def level_p(expected: Floats, truth: Truth, effect: float) -> float:
+    """The Jeffreys p of all rows, where `effect` of them tell as much as one."""
+    rows = float(truth.weight.sum()) * truth.row_worth / effect
+    return jeffreys_p(rows, rows * truth.risky_rate, truth.mean(expected))
+
+
+def level_finding(level: str, code: str, result: Backtest, pd: Floats, truth: Truth) -> Finding:
+    return Finding(
+        level, code, p=result.jeffreys_p, expected=truth.mean(pd), actual=truth.risky_rate
+    )
+
+
+def grade_findings(
+    result: Backtest, grades: Ints, expected: Floats, truth: Truth, effect: float
 ) -> list[Finding]:
-    """The failed tests that chance and the repeating of firms cannot explain.
+    """The failed tests that chance cannot explain.
 
     The table's tests treat rows as independent and grades one by one. Here counts shrink by the
-    design effect of the firms, and the grades share the 1% between them.
+    design `effect`, and the grades share the 1% between them.
     """
     totals = _totals(grades, len(result.grades), expected, truth)
-    rows, defaults, forecast = (total / _design_effect(expected, truth) for total in totals)
+    rows, defaults, forecast = (total / effect for total in totals)
     level = SIGNIFICANCE / np.count_nonzero(rows)
     found, some_grade_is_off = [], False
-    if jeffreys_p(rows.sum(), defaults.sum(), truth.mean(expected)) < SIGNIFICANCE:
-        rates = {"expected": truth.mean(expected), "actual": truth.risky_rate}
-        found.append(Finding("alarm", "pd_too_low", p=result.jeffreys_p, **rates))
     for place in np.flatnonzero(rows):
         row = result.grades[place]
         p = jeffreys_p(rows[place], defaults[place], forecast[place] / rows[place])
@@ -123,7 +133,7 @@ def calibration_bins(pd: Floats, truth: Truth) -> tuple[CalibrationBin, ...]:
     low[defaults == 0], high[defaults == rows] = 0, 1
     return tuple(
         CalibrationBin(
-            rows=int(np.sum(bins == place)),
+            rows=as_count(truth.weight[bins == place].sum()),
             mean_pd=float(forecast[place] / rows[place]),
             risky_rate=float(defaults[place] / rows[place]),
             risky_rate_interval=(float(low[place]), float(high[place])),
@@ -134,12 +144,13 @@ def calibration_bins(pd: Floats, truth: Truth) -> tuple[CalibrationBin, ...]:
 
 def _totals(bins: Ints, count: int, pd: Floats, truth: Truth) -> list[Floats]:
     """Each bin's rows, defaults and expected defaults."""
-    weight = truth.counting_weight()
+    weight = truth.weight * truth.row_worth
     return [np.bincount(bins, weight * part, count).astype(float) for part in (1, truth.risky, pd)]
 
 
-def _design_effect(pd: Floats, truth: Truth) -> float:
-    """How many rows tell as much as one independent row."""
-    residual = truth.weight * (truth.risky - pd)
-    by_firm = np.sum(np.bincount(truth.firm_codes(), residual) ** 2)
-    return max(1.0, float(by_firm / max(np.sum(residual**2), 1e-300)))
+def design_effect(pd: Floats, truth: Truth, shared: Sequence[Ints] = ()) -> float:
+    """How many rows tell as much as one. A firm's err together, and so may a `shared` unit's."""
+    residual = truth.weight * (truth.risky - pd * truth.risky_rate / truth.mean(pd))
+    alone = max(np.sum(residual**2), 1e-300)
+    by_unit = (np.bincount(units, residual) for units in (truth.firm_codes(), *shared))
+    return max(1.0, *(float(sums @ sums / alone) for sums in by_unit))

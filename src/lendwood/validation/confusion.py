@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lendwood.runtime.arrays import Bools, Floats
+from lendwood.schema.truth import as_count
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,7 @@ class Counts:
     @classmethod
     def of(cls, risky: Bools, refused: Bools, weight: Floats) -> "Counts":
         cells = (risky & refused, risky & ~refused, ~risky & ~refused, ~risky & refused)
-        sums = [float(np.sum(weight * cell)) for cell in cells]
-        return cls(*(int(total) if total.is_integer() else total for total in sums))
+        return cls(*(as_count(np.sum(weight * cell)) for cell in cells))
 
     @property
     def risky(self) -> float:

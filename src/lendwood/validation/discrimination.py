@@ -79,8 +79,8 @@ def performance(scores: Floats, pd: Floats, truth: Truth, resampled: Floats) -> 
     whole = _whole_curves(scores, truth)
     likelihood = np.maximum(np.where(truth.risky, pd, 1 - pd), 1e-15)
     return Performance(
-        rows=len(truth),
-        risky_rows=int(truth.risky.sum()),
+        rows=truth.count,
+        risky_rows=truth.risky_count,
         auc=area,
         auc_interval=interval(resampled),
         gini=2 * area - 1,
@@ -117,14 +117,17 @@ def _whole_curves(scores: Floats, truth: Truth) -> Curves:
     return Curves(refused(weight), refused(weight * truth.risky), refused(weight * ~truth.risky))
 
 
-def delong_error(scores: Floats, truth: Truth) -> float:
-    """The AUC's standard error (DeLong, DeLong and Clarke-Pearson, 1988)."""
+def delong_error(scores: Floats, truth: Truth, sizes: Sequence[float] = ()) -> float:
+    """The AUC's standard error (DeLong, DeLong and Clarke-Pearson, 1988).
+
+    `sizes` are the independent non-risky and risky rows, if not those of `truth`.
+    """
     variance = 0.0
-    for side in (truth.risky, ~truth.risky):
+    for is_risky, side in enumerate((~truth.risky, truth.risky)):
         places = _Ranking(scores, side).placements(truth.weight[None])[0]
         members = truth.take(side)
         spread = members.mean((places - members.mean(places)) ** 2)
-        variance += spread / max(float(members.counting_weight().sum()) - 1, 1)
+        variance += spread / max((sizes[is_risky] if sizes else members.independent_firms) - 1, 1)
     return math.sqrt(variance)
 
 

@@ -45,13 +45,13 @@ def _separation(values: Floats, risky: Bools, kind: str) -> float:
     if kind != "categorical":
         scores += [codes, np.where(np.isnan(values), -1, codes)]
     if kind == "categorical" or len(different) <= _FEW_VALUES:
-        scores.append(_held_out_risk(codes, risky))
+        scores.append(held_out_risk(codes, risky))
     truth = Truth(risky, np.ones(len(risky)))
     aucs = [auc(score.astype(float), truth) for score in scores]
     return max(aucs + [1 - area for area in aucs[: 2 * (kind != "categorical")]])
 
 
-def _held_out_risk(codes: np.ndarray, risky: Bools) -> Floats:
+def held_out_risk(codes: np.ndarray, risky: Bools) -> Floats:
     """Each value's share of risky rows in the other half, so that rare values prove nothing."""
     risk = np.empty(len(codes))
     is_even = np.arange(len(codes)) % 2 == 0

@@ -1,4 +1,7 @@
-"""What validation finds, as data for the terminal, JSON and the reports. Rates are fractions."""
+"""What validation finds, as data for the terminal, JSON and the reports. Rates are fractions.
+
+A row counts as many times as its weight.
+"""
 
 from dataclasses import dataclass
 
@@ -10,8 +13,8 @@ from lendwood.validation.confusion import Counts
 class Performance:
     """How well scores rank and predict the outcomes of rows that their model did not see."""
 
-    rows: int
-    risky_rows: int
+    rows: float
+    risky_rows: float
     auc: float
     auc_interval: tuple[float, float]  # 95%, from resampling firms
     gini: float  # 2 AUC − 1, the accuracy ratio of the CAP curve
@@ -37,7 +40,7 @@ class Curves:
 
 @dataclass(frozen=True)
 class CalibrationBin:
-    rows: int
+    rows: float
     mean_pd: float
     risky_rate: float
     risky_rate_interval: tuple[float, float]  # 95%, Jeffreys
@@ -49,14 +52,14 @@ class GradeRow:
 
     grade: str
     upper_pd: float
-    rows: int
+    rows: float
     share: float
-    risky_rows: int | None = None
+    risky_rows: float | None = None
     mean_pd: float | None = None  # as scored
     expected_rate: float | None = None  # what is tested: `mean_pd`, with any anchoring undone
     risky_rate: float | None = None
     jeffreys_p: float | None = None  # small when the PD is too low
-    critical_count: int | None = None  # binomial test: this many risky rows reject the PD at 1%
+    critical_count: float | None = None  # binomial test: this many risky rows reject the PD at 1%
 
 
 @dataclass(frozen=True)
@@ -99,20 +102,20 @@ class Decisions:
 @dataclass(frozen=True)
 class PeriodRow:
     period: str
-    rows: int
+    rows: float
     mean_pd: float
-    risky_rows: int | None = None  # None before outcomes arrive
+    risky_rows: float | None = None  # None before outcomes arrive
     risky_rate: float | None = None
     auc: float | None = None  # None also where a period has one class only
 
 
 @dataclass(frozen=True)
 class OutOfTime:
-    """A model trained on earlier periods and tested on the last. Firms may recur."""
+    """A model trained on earlier periods and tested on the latest. Firms may recur."""
 
-    period: str
-    training_rows: int
-    dropped_rows: int  # earlier rows whose horizon reaches into the test period
+    period: str  # or a stretch, such as 2023Q1–2023Q4
+    training_rows: float
+    dropped_rows: float  # earlier rows whose horizon reaches into the test period
     performance: Performance
 
 
@@ -134,10 +137,13 @@ class Stability:
     name: str
     psi: float
     noise: float  # what an unchanged population of this size stays under 99 times in 100
-    status: str  # "stable", "shifted" (over 0.10 and the noise) or "alarm" (0.25 and the noise)
+    status: str  # "stable", "shifted" (over 0.10 and the noise) or "alarm" (0.25, `alarm_noise`)
     bins: tuple[str, ...]  # ranges or categories, and `stability.OTHER` and `stability.MISSING`
     expected: tuple[float, ...]  # each bin's share in training
     actual: tuple[float, ...]
+    alarm_noise: float  # the same, with the 1% shared among all the columns
+    values: tuple[float, float]  # how many independent ones there were in training, and are now
+    without: str | None = None  # a bin that holds most rows, if the PSI is that of the others
 
 
 @dataclass(frozen=True)
@@ -162,3 +168,48 @@ class AucTest:
     now: float
     standard_error: float
     p: float  # small when the AUC has fallen
+
+
+@dataclass(frozen=True)
+class EvidenceBin:
+    bin: str
+    rows: float
+    share: float
+    risky_rows: float
+    risky_rate: float
+    woe: float  # ln(share of the non-risky rows / share of the risky), so higher is safer
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A column by itself, on all the training rows."""
+
+    column: str
+    information_value: float
+    noise: float  # what a column that tells nothing stays under 99 times in 100
+    bins: tuple[EvidenceBin, ...]
+
+
+@dataclass(frozen=True)
+class Swap:
+    """The rows that get one pair of decisions. Outcomes count where they are known."""
+
+    decision: str
+    benchmark_decision: str
+    rows: float
+    risky_rows: float | None
+    risky_rate: float | None
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """The model against the lender's present rating or score, on the rows that have one."""
+
+    column: str
+    rows: float
+    higher_is_riskier: bool
+    refused_from: str  # the value that refuses about as many rows as the model does
+    swaps: tuple[Swap, ...]
+    auc: float | None  # the model's; None, like the next two, without both outcomes
+    benchmark_auc: float | None
+    lead: Lead | None

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.validation.results import Concentration, Migration, Stability
 
-MISSING, OTHER = "(missing)", "(other)"
+MISSING, OTHER, NEW = "(missing)", "(other)", "(new)"
+STATUSES = "stable", "shifted", "alarm"
 SHIFTED, ALARM = 0.10, 0.25  # the rules of thumb
+_FEWEST_OF_THE_REST = 10
 
 
 def stability(
@@ -17,14 +20,33 @@ def stability(
     bins: Sequence[str],
     expected: Floats,
     actual: Floats,
-    firms: tuple[int, int],
+    sizes: tuple[float, float],
     among: int = 1,
 ) -> Stability:
-    """PSI between two sets of counts, which come from so many firms each.
+    """Where one bin holds most rows, it would hide any move among the rest, so they count too."""
+    whole = _psi(name, bins, expected, actual, sizes, among)
+    rest = np.arange(len(bins)) != expected.argmax()
+    then, now = (counts[rest].sum() / counts.sum() for counts in (expected, actual))
+    if then > 0.5 or min(fewer := (then * sizes[0], now * sizes[1])) < _FEWEST_OF_THE_REST:
+        return whole
+    part = _psi(name, bins, expected * rest, actual * rest, fewer, among)
+    if STATUSES.index(part.status) > STATUSES.index(whole.status):
+        return replace(part, without=bins[int(expected.argmax())])
+    return whole
 
-    Half a firm is added to each bin, which keeps the index finite where one side is empty. Size
-    is counted in firms because a firm's rows are near copies of each other. An alarm must also
-    beat the noise of the largest `among` so many indices, or wide files would raise one by chance.
+
+def _psi(
+    name: str,
+    bins: Sequence[str],
+    expected: Floats,
+    actual: Floats,
+    sizes: tuple[float, float],
+    among: int,
+) -> Stability:
+    """PSI between two sets of counts, which come from so many independent values each.
+
+    Half a value is added to each bin, which keeps the index finite where one side is empty. An
+    alarm must beat the noise of the largest `among` so many, as wide files have many chances.
     """
     from scipy.special import chdtri  # here, because scoring imports this file and must be quick
 
@@ -32,16 +54,16 @@ def stability(
     shares = [counts[used] / counts.sum() for counts in (expected, actual)]
     then, now = (
         (share * size + 0.5) / (size + 0.5 * len(share))
-        for share, size in zip(shares, firms, strict=True)
+        for share, size in zip(shares, sizes, strict=True)
     )
     psi = float(np.sum((now - then) * np.log(now / then)))
     quantiles = chdtri(max(len(now) - 1, 1), [0.01, 0.01 / among])
-    noise, widest_noise = ((1 / firms[0] + 1 / firms[1]) * quantiles).tolist()
+    noise, widest_noise = ((1 / sizes[0] + 1 / sizes[1]) * quantiles).tolist()
     exceeded = (psi > max(noise, SHIFTED)) + (psi > max(widest_noise, ALARM))
-    status = ("stable", "shifted", "alarm")[exceeded]
     labels = tuple(label for label, kept in zip(bins, used, strict=True) if kept)
+    before, after = (tuple(share.tolist()) for share in shares)
     return Stability(
-        name, psi, noise, status, labels, tuple(shares[0].tolist()), tuple(shares[1].tolist())
+        name, psi, noise, STATUSES[exceeded], labels, before, after, widest_noise, sizes
     )
 
 

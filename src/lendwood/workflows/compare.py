@@ -25,7 +25,11 @@ def compare(request: CompareRequest) -> Comparison:
     Comparison
     """
     predictions = table_output(request.predictions, ("row", "risky", "method", "rate", "repeat"))
-    check_outputs([predictions, report_output(request.report)], [request.data], request.overwrite)
+    check_outputs(
+        [predictions, report_output(request.report, "comparison")],
+        [request.data],
+        request.overwrite,
+    )
     with threads(request.n_jobs), on_cluster(request.scheduler):
         dataset, leaks, directions = read_material(request, as_declared=request.weka)
         entrants = [
@@ -40,4 +44,5 @@ def compare(request: CompareRequest) -> Comparison:
             write_table(result.predictions, request.predictions)
         if request.report is not None:
             write_comparison_report(result, request.report)
+    request.sound([result.verdict, *result.findings])
     return result

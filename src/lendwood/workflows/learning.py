@@ -18,13 +18,17 @@ class Material(NamedTuple):
     directions: tuple[int, ...]
 
 
-def read_material(request: CompareRequest | TrainRequest, as_declared: bool = False) -> Material:
-    dataset = prepare(read_table(request.data, request), request, as_declared)
+def read_material(
+    request: CompareRequest | TrainRequest, as_declared: bool = False, benchmark: str | None = None
+) -> Material:
+    dataset = prepare(read_table(request.data, request), request, as_declared, benchmark)
     leaks = find_leaks(dataset.values, dataset.risky, dataset.schema.predictors)
     request.tell(*dataset.describe(), *(leak.message for leak in leaks))
     increasing, decreasing = (
         [require_column(dataset.table, name, Option(way)) for name in listed(getattr(request, way))]
         for way in ("increasing", "decreasing")
     )
-    signs = directions(dataset.schema.names, dataset.category_counts, increasing, decreasing)
+    schema = dataset.schema
+    ratings = [predictor.name for predictor in schema.predictors if predictor.is_rating]
+    signs = directions(schema.names, dataset.category_counts, increasing, decreasing, ratings)
     return Material(dataset, [leak.column for leak in leaks], signs)

@@ -25,7 +25,9 @@ def portfolio(request: PortfolioRequest) -> Portfolio:
     """
     assumptions, headers = request.part(Assumptions), HeaderMap(request.mapping, LOANS)
     by_loan = table_output(request.output, ("row", "joint_pd", "expected_loss"))
-    check_outputs([by_loan, report_output(request.report)], [request.scored], request.overwrite)
+    check_outputs(
+        [by_loan, report_output(request.report, "portfolio")], [request.scored], request.overwrite
+    )
     columns = headers.find(read_table(request.scored, request), LOANS)
     headers.check_all_seen()
     loans = read_loans(columns, assumptions, request.approved_only)

@@ -22,7 +22,7 @@ LEAST_GAIN = 0.02  # of the held-out loss, for derived ratios to stay
 
 
 def fit_tuned(sample: Sample, settings: Settings) -> Ensemble:
-    sample, seed = sample.normalised(), settings.seed
+    seed = settings.seed
     data, features = bin_sample(sample, settings)
     trial = run_trial(sample, data, seed)
 

@@ -1,7 +1,9 @@
 """What must hold of a model that was read from a file, whatever its version."""
 
 import math
+from collections.abc import Mapping
 from itertools import pairwise
+from typing import Any
 
 from lendwood.ensemble.checks import check_ensemble
 from lendwood.model.baseline import Baseline
@@ -17,8 +19,9 @@ def check_parts(parts: ModelParts) -> None:
     if not (
         _is_sound_schema(parts.schema)
         and _is_sound_calibration(parts.calibration)
-        and _is_sound_baseline(parts.baseline, parts.schema, len(parts.grades.names))
+        and _is_sound_baseline(parts.baseline, parts.schema)
         and 0 < parts.cutoff < 1
+        and _is_sound_validation(parts.validation)
     ):
         raise ValueError
     check_ensemble(parts.ensemble, parts.schema.category_counts)
@@ -54,15 +57,32 @@ def _is_sound_calibration(line: Calibration) -> bool:
     return 0 < line.slope < math.inf and math.isfinite(line.intercept) and rates_fit
 
 
-def _is_sound_baseline(baseline: Baseline, schema: Schema, grade_count: int) -> bool:
+def _is_sound_validation(figures: Mapping[str, Any]) -> bool:
+    """As far as the verdict needs."""
+    low, high = figures["auc_interval"]
+    return math.isfinite(figures["auc"] + low + high)
+
+
+def _is_sound_baseline(baseline: Baseline, schema: Schema) -> bool:
+    noises = [baseline.shared_noise, *(each.shared_noise for each in baseline.columns)]
     return (
-        baseline.firms >= 1
-        and math.isfinite(baseline.grade_auc + baseline.grade_auc_error)
-        and _add_up(baseline.grade_shares, grade_count)
+        len(baseline.firms) == 2
+        and all(0 < size < math.inf for size in (*baseline.firms, baseline.fitted_defaults))
+        and 0 < min(baseline.rates) <= max(baseline.rates) < 1
+        and all(0 <= (noise or 0) < math.inf for noise in noises)
+        and _is_sound_calibration(baseline.fitted)
         and all(
-            _add_up(each.shares, len(each.bins))
+            math.isfinite(sum(cells.scores))
+            and all(_add_up(side, len(cells.scores)) for side in (cells.non_risky, cells.risky))
+            for cells in (baseline.unseen, baseline.seen)
+        )
+        and all(
+            0 < len(each.shares) <= len(baseline.unseen.scores)
+            and len(each.blanks) == 2
+            and 0 <= each.blanks[0] <= each.blanks[1] <= 1
+            and all(_add_up(shares, len(each.bins)) for shares in each.shares)
             and all(low < high for low, high in pairwise((-math.inf, *each.bins.marks, math.inf)))
-            for each in (*baseline.columns, baseline.unseen_pd, baseline.seen_pd)
+            for each in baseline.columns
         )
         and all(
             mark in range(len(predictor.levels))
@@ -73,4 +93,4 @@ def _is_sound_baseline(baseline: Baseline, schema: Schema, grade_count: int) -> 
 
 
 def _add_up(shares: tuple[float, ...], count: int) -> bool:
-    return len(shares) == count and min(shares) >= 0 and abs(sum(shares) - 1) < 1e-6
+    return len(shares) == count and min(shares) >= 0 and abs(sum(shares) - 1) < 1e-3

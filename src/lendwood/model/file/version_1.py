@@ -8,10 +8,9 @@ import numpy as np
 
 from lendwood.ensemble.ensemble import Ensemble
 from lendwood.ensemble.features import Features, Ratio
-from lendwood.model.bands import Bands
-from lendwood.model.baseline import Baseline, Distribution
 from lendwood.model.calibration import Calibration
 from lendwood.model.file.records import Record, read_as
+from lendwood.model.file.version_1_baseline import read_baseline
 from lendwood.model.grades import GradeScale
 from lendwood.model.parts import ModelParts
 from lendwood.schema.predictor import Predictor, far_range
@@ -65,18 +64,6 @@ CALIBRATION = Record(
     floor=("floor", float),
 )
 GRADES = Record(GradeScale, names=("names", [None]), upper_pds=("upper_pds", [float]))
-BANDS = Record(Bands, marks=("marks", [float]), categorical=("categorical", bool))
-DISTRIBUTION = Record(Distribution, bins=("bins", BANDS), shares=("shares", [float]))
-BASELINE = Record(
-    Baseline,
-    firms=("firms", int),
-    columns=("columns", [DISTRIBUTION]),
-    unseen_pd=("unseen_pd", DISTRIBUTION),
-    seen_pd=("seen_pd", DISTRIBUTION),
-    grade_shares=("grade_shares", [float]),
-    grade_auc=("grade_auc", float),
-    grade_auc_error=("grade_auc_error", float),
-)
 MODEL = Record(
     ModelParts,
     method=("method", str),
@@ -86,7 +73,6 @@ MODEL = Record(
     calibration=("calibration", CALIBRATION),
     grades=("grades", GRADES),
     schema=("schema", SCHEMA),
-    baseline=("baseline", BASELINE),
     validation=("validation", dict),
     provenance=("provenance", dict),
 )
@@ -111,7 +97,10 @@ FOREST = Record(
 
 
 def read(document: Any, arrays: Arrays) -> ModelParts:
-    parts: ModelParts = MODEL(document, ensemble=read_ensemble(document["ensemble"], arrays))
+    with np.errstate(all="ignore"):  # a damaged file fails the checks that follow
+        baseline = read_baseline(document, CALIBRATION(document["calibration"]))
+    ensemble = read_ensemble(document["ensemble"], arrays)
+    parts: ModelParts = MODEL(document, ensemble=ensemble, baseline=baseline)
     columns = zip(parts.schema.predictors, parts.baseline.columns, strict=True)
     predictors = tuple(_with_narrow_range(p, column.bins.marks) for p, column in columns)
     return replace(parts, schema=replace(parts.schema, predictors=predictors))

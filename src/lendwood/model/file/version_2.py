@@ -1,19 +1,47 @@
-"""Version 2, as docs/model-file.md gives it: version 1 with special codes and dropped outcomes."""
+"""Version 2, as docs/model-file.md gives it: special codes, and a baseline kept by score."""
 
 from dataclasses import replace
 from typing import Any
 
 from lendwood.ensemble.ensemble import Ensemble
+from lendwood.model.baseline import Baseline, Cells, Profile
 from lendwood.model.file import version_1
-from lendwood.model.file.records import read_as
-from lendwood.model.file.version_1 import FOREST, RATIO, RULE, Arrays
+from lendwood.model.file.records import Record, read_as
+from lendwood.model.file.version_1 import CALIBRATION, FOREST, RATIO, RULE, Arrays
+from lendwood.model.file.version_1_baseline import BANDS
 from lendwood.model.parts import ModelParts
 
+
+def _measured(stored: Any) -> float | None:
+    return None if stored is None else float(stored)
+
+
+CELLS = Record(
+    Cells, scores=("scores", [float]), non_risky=("non_risky", [float]), risky=("risky", [float])
+)
+PROFILE = Record(
+    Profile,
+    bins=("bins", BANDS),
+    shares=("shares", [[float]]),
+    shared_noise=("shared_noise", _measured),
+    blanks=("blanks", [float]),
+)
+BASELINE = Record(
+    Baseline,
+    firms=("firms", [float]),
+    rates=("rates", [float]),
+    columns=("columns", [PROFILE]),
+    unseen=("unseen", CELLS),
+    seen=("seen", CELLS),
+    shared_noise=("shared_noise", _measured),
+    fitted=("fitted", CALIBRATION),
+    fitted_defaults=("fitted_defaults", float),
+)
 PREDICTOR = version_1.PREDICTOR.but(special=("special", [float]))
 SCHEMA = version_1.SCHEMA.but(
     predictors=("predictors", [PREDICTOR]), dropped_labels=("dropped_labels", [str])
 )
-MODEL = version_1.MODEL.but(schema=("schema", SCHEMA))
+MODEL = version_1.MODEL.but(schema=("schema", SCHEMA), baseline=("baseline", BASELINE))
 
 
 def read(document: Any, arrays: Arrays) -> ModelParts:

@@ -17,7 +17,6 @@ from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.parallel import run
 from lendwood.schema.dataset import Dataset
 from lendwood.schema.sample import Sample
-from lendwood.schema.texts import read_texts
 from lendwood.schema.truth import Truth
 from lendwood.studies import verdicts
 from lendwood.studies.comparison.results import Comparison, MethodResult
@@ -60,10 +59,10 @@ def compare_methods(
     ]
     best, *others = sorted(table, key=lambda trial: -trial.result.auc)
     leads = [_lead(best, other) for other in others]
-    found = verdicts.data_findings(truth, leaks)
+    found = verdicts.data_findings(dataset, leaks)
     found += verdicts.comparison_findings(best.result, leads)
     shuffled = []
-    if truth.firms_repeat:
+    if dataset.random_folds_flatter:
         shuffled = _entries(dataset, truth, [t.settings for t in table], design, by_firm=False)
         random = shuffled[table.index(best)].result.auc
         found.append(Finding("note", "optimistic_folds", random=random, auc=best.result.auc))
@@ -177,13 +176,7 @@ def _lead(best: _Entry, other: _Entry) -> Lead:
 
 
 def _predictions(dataset: Dataset, trials: Sequence[_Entry]) -> pl.DataFrame:
-    roles = {"firm": dataset.schema.firm, "period": dataset.schema.period}
-    ids = {
-        role: read_texts(dataset.table, column).gather(dataset.rows)
-        for role, column in roles.items()
-        if column is not None
-    }
-    rows = pl.DataFrame({"row": dataset.rows + 1, **ids, "risky": dataset.risky.astype(np.int8)})
+    rows = dataset.identities().with_columns(risky=dataset.risky.astype(np.int8))
     return pl.concat(
         rows.with_columns(
             method=pl.lit(trial.result.method),

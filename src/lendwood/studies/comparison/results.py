@@ -8,9 +8,8 @@ import polars as pl
 
 from lendwood.studies.provenance import DataSummary
 from lendwood.validation.confusion import Counts
-from lendwood.validation.results import (
-    Lead,
-)
+from lendwood.validation.results import Lead
+from lendwood.wording.display import Concluded
 from lendwood.wording.findings import Finding, conclusions
 from lendwood.wording.plain import some_fields
 
@@ -34,8 +33,8 @@ class MethodResult:
         }
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Concluded):
     results: tuple[MethodResult, ...]  # every method and rate: the paper's Figure 2
     table: tuple[MethodResult, ...]  # each method at its most accurate rate: its Table 2
     random_folds: tuple[MethodResult, ...]  # the table again, optimistic; only where firms repeat

@@ -1,132 +1,102 @@
-"""A model on new firms: has the population moved, and do the outcomes still fit?"""
-
-import math
-from dataclasses import dataclass, replace
+"""A model on new firms: has the population moved, do the outcomes still fit, and what then?"""
 
 import numpy as np
 
-from lendwood.model.baseline import Baseline, Distribution
 from lendwood.model.credit_model import CreditModel
-from lendwood.runtime.arrays import Bools, Floats, Ints
-from lendwood.schema.dataset import Dataset
-from lendwood.schema.truth import Truth
+from lendwood.runtime.arrays import Floats, Ints
+from lendwood.studies.benchmarking import contest
+from lendwood.studies.later_rows import LaterRows
+from lendwood.studies.monitoring.drift import drift, drift_findings
+from lendwood.studies.monitoring.outcomes import back_test
 from lendwood.studies.monitoring.results import Monitoring, OutcomeTests
-from lendwood.studies.provenance import summarise, values_hash, versions
-from lendwood.validation import backtests, discrimination
-from lendwood.validation.confusion import Counts
-from lendwood.validation.results import AucTest, Concentration, Stability
-from lendwood.validation.stability import concentration, stability
+from lendwood.studies.provenance import versions
+from lendwood.studies.reference import Reference, references
+from lendwood.validation import backtests
+from lendwood.validation.results import Concentration
+from lendwood.validation.sharing import shared_units
+from lendwood.validation.stability import concentration
 from lendwood.validation.timeline import Timeline
 from lendwood.wording.findings import Finding, gravest_first
 
-STATUS_LEVELS = {"stable": "good", "shifted": "warning", "alarm": "alarm"}
 FEW_FIRMS = 50
 CROWDING = 0.15  # a rise in the concentration index that is worth a warning
-_ONE_PERCENT_DEVIATE = 2.326
+_OFF_LEVEL = {"pd_too_low", "pd_may_be_low", "pd_too_high", "miscalibrated", "off_anchor"}
+_SHOWS_RANKING = 20  # defaults
 
 
-@dataclass(frozen=True, eq=False)
-class LaterRows:
-    """New rows, read by a model's schema. `dataset.risky` counts only where `known`."""
-
-    dataset: Dataset
-    known: Bools
-    exposure: Floats | None
-    flagged_rows: int
-    skipped_rows: int
-
-
-def monitor_book(model: CreditModel, book: LaterRows, correlation: float) -> Monitoring:
-    dataset, baseline, scale = book.dataset, model.baseline, model.grades
-    truth = dataset.truth
-    scores = model.ensemble.log_odds(dataset.values)
+def monitor_book(
+    model: CreditModel, book: LaterRows, exposure: Floats | None, correlation: float
+) -> Monitoring:
+    dataset, known, scale = book.dataset, book.known, model.grades
+    truth, scores = dataset.truth, model.ensemble.log_odds(dataset.values)
     pd = model.calibration.pd(scores)
     grades = scale.positions(pd)
     table = backtests.grade_rows(scale.names, scale.upper_pds, grades, pd, truth.weight)
-    crowding = concentration([row.share for row in table]), concentration(baseline.grade_shares)
-    score, columns = _drift(model, dataset.values, pd, truth)
-    found = _drift_findings(score, columns, crowding, book)
+    pictures, shared = (
+        references(model, pd, truth),
+        shared_units(dataset.values, truth, dataset.cores),
+    )
+    reference = pictures[0]
+    then, then_truth = reference.grades(model.baseline.unseen)
+    shares = np.bincount(then.astype(int), then_truth.weight, len(table)) / then_truth.weight.sum()
+    crowding = concentration([row.share for row in table]), concentration(shares)
+    score, columns = drift(model, book, pd, reference, shared)
+    found = drift_findings(score, columns) + _book_findings(model, book, pd, pictures)
+    if crowding[0].index > crowding[1].index + CROWDING and score.status != "stable":
+        found.append(
+            Finding("warning", "concentrated", now=crowding[0].index, then=crowding[1].index)
+        )
     outcomes = None
-    if book.known.any():
-        seen = truth.take(book.known)
-        outcomes, failed = _outcomes(model, scores[book.known], seen, correlation)
-        content = values_hash(dataset.values[book.known], seen.risky, seen.weight)
-        is_training_data = content == model.provenance.get("values_sha256")
-        found += [Finding("warning", "training_data")] if is_training_data else failed
-    timeline, firms = Timeline.of(dataset.periods), dataset.firms
+    if known.any():
+        units = [each[known] for each in shared]
+        outcomes, failed = back_test(model, scores[known], truth.take(known), units, correlation)
+        found += failed
+    benchmark = contest(dataset, model.method, scores, pd, pd >= model.cutoff, known, seed=1)
+    found += benchmark.findings if benchmark else []
+    if remedy := _remedy(found, outcomes):
+        found.append(Finding("note", remedy))
+    timeline, firm = Timeline.of(dataset.periods), dataset.firm_column
     return Monitoring(
         model_id=model.id,
         method=model.method,
         horizon=model.horizon,
         anchored=model.calibration.anchored,
+        default_rate=model.calibration.default_rate,
+        correlation=correlation,
         verdict=_verdict(found, tested=outcomes is not None),
         findings=gravest_first(found),
-        data=replace(
-            summarise(dataset),
-            risky_rows=int(truth.risky.sum()) if outcomes else None,
-            unlabelled_rows=int(np.sum(~book.known)),
-            target=dataset.schema.target if outcomes else None,
-        ),
+        remedy=remedy and remedy.partition("_")[0],
+        data=book.summary(),
         flagged_rows=book.flagged_rows,
         mean_pd=truth.mean(pd),
         refused=truth.mean(pd >= model.cutoff),
+        approved_below=reference.cutoff,
         score=score,
         columns=columns,
         grades=table,
-        training_shares=baseline.grade_shares,
+        training_shares=tuple(shares.tolist()),
         concentration=crowding[0],
         training_concentration=crowding[1],
-        exposure_concentration=_by_exposure(book.exposure, grades, len(table)),
-        periods=timeline.results(scores, pd, truth, book.known) if timeline else (),
-        migrations=timeline.migrations(firms, grades, len(table))
-        if timeline and firms is not None
-        else (),
+        exposure_concentration=_by_exposure(exposure, grades, len(table)),
+        periods=timeline.results(scores, pd, truth, known) if timeline else (),
+        migrations=timeline.migrations(firm.codes, grades, len(table)) if timeline and firm else (),
         outcomes=outcomes,
+        benchmark=benchmark,
         versions=versions(),
     )
 
 
-def _drift(
-    model: CreditModel, values: Floats, pd: Floats, truth: Truth
-) -> tuple[Stability, tuple[Stability, ...]]:
-    baseline, predictors = model.baseline, model.schema.predictors
-    effective_share = truth.counting_weight().mean()
-    sizes = baseline.firms, max(1, round(truth.firm_count * effective_share))
-
-    def against(
-        then: Distribution, now: Floats, name: str, levels: tuple[str, ...] = (), among: int = 1
-    ) -> Stability:
-        shares = np.array(then.shares), then.bins.shares(now, truth.weight)
-        return stability(name, then.bins.labels(levels), *shares, sizes, among)
-
-    # A book mixes firms that the model learned from with new ones, so the nearer picture counts.
-    scores = [against(then, pd, "pd") for then in (baseline.unseen_pd, baseline.seen_pd)]
-    columns = [
-        against(then, now, predictor.name, predictor.levels, len(predictors))
-        for then, now, predictor in zip(baseline.columns, values.T, predictors, strict=True)
-    ]
-    return min(scores, key=lambda s: s.psi), tuple(sorted(columns, key=lambda s: -s.psi))
-
-
-def _drift_findings(
-    score: Stability,
-    columns: tuple[Stability, ...],
-    crowding: tuple[Concentration, Concentration],
-    book: LaterRows,
+def _book_findings(
+    model: CreditModel, book: LaterRows, pd: Floats, pictures: list[Reference]
 ) -> list[Finding]:
-    found = []
-    if score.status != "stable":
-        found.append(Finding(STATUS_LEVELS[score.status], f"score_{score.status}", psi=score.psi))
-    found += [
-        Finding(STATUS_LEVELS[c.status], f"column_{c.status}", column=c.name, psi=c.psi)
-        for c in columns
-        if c.status != "stable"
-    ]
-    now, then = crowding
-    if (firms := book.dataset.firm_count) < FEW_FIRMS:
-        found.append(Finding("note", "few_rows", count=firms))
-    elif now.index > then.index + CROWDING and score.status != "stable":
-        found.append(Finding("warning", "concentrated", now=now.index, then=then.index))
+    found, nearest, line, truth = [], pictures[0], model.calibration, book.dataset.truth
+    if nearest.cutoff:
+        found.append(Finding("note", "approved_book", cutoff=nearest.cutoff))
+    own = next(each for each in pictures if each.rate == line.default_rate)
+    if line.anchored and own is not nearest and own.score_drift(pd, truth).status != "stable":
+        found.append(Finding("note", "like_sample", rate=nearest.rate, anchor=own.rate))
+    if truth.firm_count < FEW_FIRMS:
+        found.append(Finding("note", "few_rows", count=truth.firm_count))
     if book.skipped_rows:
         found.append(Finding("warning", "skipped_rows", count=book.skipped_rows))
     return found
@@ -138,38 +108,15 @@ def _by_exposure(exposure: Floats | None, grades: Ints, count: int) -> Concentra
     return concentration(np.bincount(grades, exposure, count).tolist())
 
 
-def _outcomes(
-    model: CreditModel, scores: Floats, truth: Truth, correlation: float
-) -> tuple[OutcomeTests, list[Finding]]:
-    scale, pd = model.grades, model.calibration.pd(scores)
-    grades = scale.positions(pd)
-    table = backtests.grade_rows(scale.names, scale.upper_pds, grades, pd, truth.weight)
-    backtest = backtests.backtest(table, grades, pd, truth, correlation)
-    found = backtests.backtest_findings(backtest, grades, pd, truth)
-    counts = Counts.of(truth.risky, pd >= model.cutoff, truth.weight)
-    tests = backtest, backtests.calibration_bins(pd, truth), counts
-    if not truth.has_both_classes:
-        return OutcomeTests(*tests, None, None, None), [
-            *found,
-            Finding("note", "one_outcome", rows=len(truth)),
-        ]
-    test = discrimination.auc_test(model.baseline.grade_auc, grades.astype(float), truth)
-    if _has_fallen(test, model.baseline, truth):
-        found.append(Finding("alarm", "auc_fell", then=test.development, now=test.now, p=test.p))
-    performance = discrimination.judge(scores, pd, truth, seed=1)
-    return OutcomeTests(*tests, performance, discrimination.curves(scores, truth), test), found
-
-
-def _has_fallen(test: AucTest, baseline: Baseline, truth: Truth) -> bool:
-    """The ECB's test takes development's AUC as exact. An alarm allows for its error too.
-
-    DeLong's error is near 0 with a handful of defaults, so it is held to that of a sample in
-    which the risky firms' ranks are spread evenly over the top half.
-    """
-    risky = truth.take(truth.risky)
-    least_error = 0.5 / math.sqrt(12 * risky.firm_count)
-    error = math.hypot(max(test.standard_error, least_error), baseline.grade_auc_error)
-    return test.development - test.now > _ONE_PERCENT_DEVIATE * error
+def _remedy(found: list[Finding], outcomes: OutcomeTests | None) -> str | None:
+    """A finding's code, which starts with the remedy."""
+    codes = {each.code for each in found}
+    if "auc_fell" in codes:
+        return "retrain"
+    defaults = outcomes.performance.risky_rows if outcomes and outcomes.performance else 0
+    if codes & {"score_alarm", "column_alarm"} and defaults < _SHOWS_RANKING:
+        return "retrain_if_real"
+    return "recalibrate" if codes & _OFF_LEVEL and "training_data" not in codes else None
 
 
 def _verdict(found: list[Finding], tested: bool) -> Finding:

@@ -15,20 +15,20 @@ from lendwood.model.policy import Policy
 from lendwood.requests.modelling import CHALLENGER
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.parallel import run
+from lendwood.schema.dataset import Dataset
 from lendwood.schema.sample import Sample
-from lendwood.schema.truth import Truth
+from lendwood.schema.truth import Truth, as_count
 from lendwood.studies.training.results import Challenger, Validation
 from lendwood.validation import backtests, discrimination
 from lendwood.validation.cross_validation import Split, stratified_splits
 from lendwood.validation.decisions import decisions
 from lendwood.validation.results import OutOfTime, Performance
 from lendwood.validation.stability import concentration
-from lendwood.validation.timeline import Timeline
+from lendwood.validation.timeline import FEWEST_OUT_OF_TIME, Timeline, has_enough
 from lendwood.wording.findings import Finding
 from lendwood.wording.messages import Message
 
 FOLDS = 5
-FEWEST_OUT_OF_TIME = 10  # rows of each class, on each side of the split
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,8 @@ class Assessment:
     scorecard: Ensemble  # likewise; the same as `ensemble` if that is the method
     scores: Floats  # each row's log-odds, out of fold
     pd: Floats  # and its PD
+    refused: Bools
+    fold: Ints
     validation: Validation
     findings: list[Finding]
 
@@ -51,16 +53,16 @@ class _Unseen:
     refused: Bools
 
 
-def assess(
-    sample: Sample, timeline: Timeline | None, settings: Settings, policy: Policy
-) -> Assessment:
+def assess(dataset: Dataset, settings: Settings, policy: Policy, leaks: list[str]) -> Assessment:
     """Fit the method on all rows, and validate it."""
-    truth = sample.truth
+    sample, truth, timeline = dataset.sample, dataset.truth, Timeline.of(dataset.periods)
     seed = settings.seed
     everything: Split = (np.arange(len(sample)), np.arange(0))
     folds = stratified_splits(truth, FOLDS, seed)
-    shuffled = stratified_splits(truth, FOLDS, seed, by_firm=False) if truth.firms_repeat else []
-    later, found = _out_of_time_split(timeline, truth, policy.horizon)
+    shuffled = (
+        stratified_splits(truth, FOLDS, seed, by_firm=False) if dataset.random_folds_flatter else []
+    )
+    later, stretch, found = _out_of_time_split(timeline, truth, policy.horizon)
     plan = [(settings, splits) for splits in ([everything], folds, shuffled, later)]
     if settings.method != CHALLENGER:
         simple = Settings(method=CHALLENGER, seed=seed, directions=settings.directions)
@@ -71,16 +73,22 @@ def assess(
     rivals = [_cross_calibrate(rival[1], folds, truth, Policy())] if rival else []
     performance, challenger = _rank(unseen, rivals, truth, settings)
     validation, failed = _validation(unseen, performance, truth, timeline, policy)
-    validation = replace(validation, challenger=challenger)
+    validation = replace(
+        validation, challenger=challenger, leaks=tuple(leaks), by_firm=bool(shuffled)
+    )
     if shuffled:
         random = _cross_calibrate(by_shuffled, shuffled, truth, Policy())
         optimistic = discrimination.judge(random.scores, random.sample_pd, truth, seed)
         validation = replace(validation, random_folds=optimistic)
     if timeline and later:
-        out_of_time = _out_of_time(by_later[0], later[0], unseen, truth, timeline, seed)
+        out_of_time = _out_of_time(by_later[0], later[0], unseen, truth, timeline, stretch, seed)
         validation = replace(validation, out_of_time=out_of_time)
     scorecard = rival[0][0] if rival else ensemble
-    return Assessment(ensemble, scorecard, unseen.scores, unseen.pd, validation, found + failed)
+    fold = np.empty(len(truth), np.int64)
+    for number, (_, test) in enumerate(folds):
+        fold[test] = number
+    decided = unseen.scores, unseen.pd, unseen.refused, fold
+    return Assessment(ensemble, scorecard, *decided, validation, found + failed)
 
 
 def _fit_all(sample: Sample, plan: Sequence[tuple[Settings, list[Split]]]) -> list[list[Any]]:
@@ -142,7 +150,6 @@ def _validation(
     every_row = np.ones(len(truth), bool)
     validation = Validation(
         folds=FOLDS,
-        by_firm=truth.firms_repeat,
         performance=figures,
         curves=discrimination.curves(unseen.scores, truth),
         calibration=backtests.calibration_bins(expected, truth),
@@ -150,44 +157,54 @@ def _validation(
         concentration=concentration([row.share for row in table]),
         decisions=decisions(unseen.pd, unseen.refused, truth, policy.cutoff_at(rate), rate),
         periods=timeline.results(unseen.scores, expected, truth, every_row) if timeline else (),
-        random_folds=None,
-        out_of_time=None,
-        challenger=None,
     )
-    return validation, backtests.backtest_findings(backtest, grades, expected, truth)
+    effect = backtests.design_effect(expected, truth)
+    found = backtests.grade_findings(backtest, grades, expected, truth, effect)
+    if backtests.level_p(expected, truth, effect) < backtests.SIGNIFICANCE:
+        found.append(backtests.level_finding("alarm", "pd_too_low", backtest, expected, truth))
+    return validation, found
 
 
 def _out_of_time_split(
     timeline: Timeline | None, truth: Truth, horizon: int
-) -> tuple[list[Split], list[Finding]]:
-    """The split, or else why there is none."""
+) -> tuple[list[Split], str, list[Finding]]:
+    """The split and the name of its test, or else why there is none."""
     if timeline is None:
-        return [], []
-    training, test = map(np.flatnonzero, timeline.split(horizon))
+        return [], "", []
+    *masks, stretch = timeline.split(horizon, truth.risky)
+    training, test = map(np.flatnonzero, masks)
     sides = [truth.risky[training], truth.risky[test]]
-    if min(min(side.sum(), (~side).sum()) for side in sides) >= FEWEST_OUT_OF_TIME:
-        return [(training, test)], []
+    if all(map(has_enough, sides)):
+        return [(training, test)], stretch, []
     too_few = Finding(
         "note",
         "no_out_of_time",
         needed=FEWEST_OUT_OF_TIME,
-        period=timeline.labels[-1],
+        period=stretch,
         training_rows=len(training),
         training_risky=int(sides[0].sum()),
         test_rows=len(test),
         test_risky=int(sides[1].sum()),
     )
-    return [], [too_few]
+    return [], stretch, [too_few]
 
 
 def _out_of_time(
-    scores: Floats, split: Split, unseen: _Unseen, truth: Truth, timeline: Timeline, seed: int
+    scores: Floats,
+    split: Split,
+    unseen: _Unseen,
+    truth: Truth,
+    timeline: Timeline,
+    stretch: str,
+    seed: int,
 ) -> OutOfTime:
     training, test = split
     calibration = calibrate(unseen.scores[training], truth.risky[training], truth.weight[training])
     return OutOfTime(
-        period=timeline.labels[-1],
-        training_rows=len(training),
-        dropped_rows=int(np.sum(timeline.period >= 0)) - len(training) - len(test),
+        period=stretch,
+        training_rows=as_count(truth.weight[training].sum()),
+        dropped_rows=as_count(
+            truth.weight[timeline.period >= 0].sum() - truth.weight[np.r_[split]].sum()
+        ),
         performance=discrimination.judge(scores, calibration.pd(scores), truth.take(test), seed),
     )

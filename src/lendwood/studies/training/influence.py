@@ -11,7 +11,7 @@ from lendwood.model.bands import Bands
 from lendwood.model.credit_model import CreditModel
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.predictor import Predictor
-from lendwood.schema.truth import Truth
+from lendwood.schema.truth import Truth, as_count
 from lendwood.studies.training.results import Effect, EffectPoint, Importance
 
 EXPLAINED_ROWS = 2000
@@ -67,7 +67,7 @@ def _effect(
         point = EffectPoint(
             label=labels[position],
             value=float(np.quantile(values[inside], 0.5, method="lower")) if is_number else None,
-            rows=int(inside.sum()),
+            rows=as_count(truth.weight[inside].sum()),
             contribution=float(parts[inside[rows]].mean()),
             risky_rate=truth.take(inside).risky_rate,
         )

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
+
 from lendwood.ensemble.points import PointsTable
 from lendwood.model.calibration import Calibration
 from lendwood.model.grades import GradeScale
+from lendwood.studies.benchmarking import Contest
 from lendwood.studies.provenance import DataSummary
 from lendwood.validation.results import (
     Backtest,
@@ -14,11 +17,13 @@ from lendwood.validation.results import (
     Concentration,
     Curves,
     Decisions,
+    Evidence,
     Lead,
     OutOfTime,
     Performance,
     PeriodRow,
 )
+from lendwood.wording.display import Concluded
 from lendwood.wording.findings import Finding, conclusions
 from lendwood.wording.plain import plain, some_fields
 
@@ -33,7 +38,7 @@ class Importance:
 class EffectPoint:
     label: str  # a range, a category or `stability.MISSING`
     value: float | None  # the range's median; None for a category and for missing
-    rows: int
+    rows: float
     contribution: float  # the mean, in log-odds of the PD
     risky_rate: float
 
@@ -61,7 +66,6 @@ class Validation:
     """A method's out-of-fold results. Calibration is tested at the sample's own risky rate."""
 
     folds: int
-    by_firm: bool  # whether firms repeat, and so were held out whole
     performance: Performance
     curves: Curves
     calibration: tuple[CalibrationBin, ...]
@@ -69,9 +73,11 @@ class Validation:
     concentration: Concentration
     decisions: Decisions
     periods: tuple[PeriodRow, ...]
-    random_folds: Performance | None  # optimistic; only where firms repeat
-    out_of_time: OutOfTime | None
-    challenger: Challenger | None  # None where the model is itself the scorecard
+    by_firm: bool = False  # whether firms repeat, and so were held out whole
+    random_folds: Performance | None = None  # optimistic; only where firms repeat
+    out_of_time: OutOfTime | None = None
+    challenger: Challenger | None = None  # None where the model is itself the scorecard
+    leaks: tuple[str, ...] = ()  # the columns that are likely ones
 
     def to_json(self) -> dict[str, Any]:
         """The figures without the points of the charts. `performance` is at the top level."""
@@ -85,8 +91,8 @@ class Validation:
         return {**document.pop("performance"), **document}
 
 
-@dataclass(frozen=True, eq=False)
-class TrainingResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class TrainingResult(Concluded):
     model_id: str
     method: str
     verdict: Finding
@@ -103,6 +109,9 @@ class TrainingResult:
     ratios: tuple[Importance, ...]  # the derived ratios that the model leans on
     effects: tuple[Effect, ...]  # of the main columns
     points: PointsTable  # of the model if it is a scorecard, or else of its challenger
+    evidence: tuple[Evidence, ...]  # of every column, strongest first
+    benchmark: Contest | None
+    predictions: pl.DataFrame
     settings: Mapping[str, Any]
     versions: Mapping[str, str]
 
@@ -113,5 +122,6 @@ class TrainingResult:
             **some_fields(
                 self, "model_id method horizon cutoff referred calibration grades data importance"
             ),
-            **some_fields(self, "group_importance ratios points settings versions"),
+            **some_fields(self, "group_importance ratios points evidence settings versions"),
+            "benchmark": self.benchmark and self.benchmark.to_json(),
         }

@@ -1,0 +1,1 @@
+"""A model's trees under a new level of PD, or new choices."""
