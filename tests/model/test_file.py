@@ -147,6 +147,7 @@ def test_a_file_of_version_1_is_read_whole(method, tmp_path):
         assert wide[0] <= narrow[0] <= narrow[1] <= wide[1]
         assert (then.pop("had_blanks") in (True, False), now.pop("special")) == (True, [])
     assert (new["schema"].pop("dropped_labels"), new["ensemble"].pop("special")) == ([], [])
+    assert new["schema"].pop("weight") is None
     then, now = old.pop("baseline"), new.pop("baseline")
     kept = [{"bins": column["bins"], "shares": column["shares"][0]} for column in now["columns"]]
     assert (new, kept) == (old, then["columns"])

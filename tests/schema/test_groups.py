@@ -115,3 +115,40 @@ def test_a_code_comes_before_a_masked_name():
 def test_inspect_names_the_same_firm():
     data = panel().with_columns(pl.col("firm").cast(int)).rename({"firm": "account"})
     assert lendwood.inspect(data).columns[0].role == "firm"
+
+
+def test_a_few_large_firms_among_many_small_ones_are_found():
+    draws = np.random.default_rng(0)
+    firm = np.r_[np.arange(15).repeat(40), np.arange(15, 600)]
+    data = (
+        firms(len(firm))
+        .drop("firm")
+        .with_columns(ref=firm + 7000, risky=(draws.random(600) < 0.3)[firm].astype(int))
+    )
+    assert dataset(data).firm_count == 600
+
+
+def test_a_category_that_varies_within_firms_stays_though_it_has_more_values_than_they():
+    data = panel(18, 40).with_columns(area=np.resize([f"area {n}" for n in range(31)], 720))
+    assert "area" in dataset(data).schema.names
+
+
+def smote(rows, count, draws):
+    real = rows.filter(risky=1).drop("risky").to_numpy()
+    first, second = real[draws.integers(len(real), size=(2, count))]
+    made = (first + draws.random((count, 1)) * (second - first)).round(4)
+    return pl.concat(
+        [rows, pl.DataFrame(made, rows.columns[:-1]).with_columns(risky=pl.lit(1, pl.Int64))]
+    )
+
+
+def test_what_no_folds_can_mend_is_an_alarm():
+    draws = np.random.default_rng(0)
+    noise = pl.DataFrame(draws.normal(size=(500, 6)).round(4)).with_columns(
+        risky=(draws.random(500) < 0.08).astype(int)
+    )
+    nameless = panel().with_columns(pl.when(pl.col("firm") > "000040").then("firm"))
+    for data, code in ((smote(noise, 400, draws), "synthetic_rows"), (nameless, "blank_ids")):
+        with pytest.warns(lendwood.LendwoodWarning, match="Likely leak"):
+            model = lendwood.train(data, risky=1)
+        assert (model.verdict.code, model.training.findings[0].code) == ("doubtful_skill", code)

@@ -133,3 +133,21 @@ def test_the_report_says_what_was_done(model, tmp_path):
     assert ">new</text>" in page
     for column in result.columns:
         assert (column.status == "alarm") == (column.psi > max(0.25, column.alarm_noise))
+
+
+@pytest.mark.parametrize("failed", [None, 0.0, pl.col("core_1") * 1000])
+def test_a_failed_feed_of_core_figures_is_an_alarm(failed):
+    model = lendwood.train(books.book(1, cores=12), risky=1, method="scorecard")
+    result = lendwood.monitor(
+        model, books.book(2, cores=12).with_columns(core_1=failed).drop("risky")
+    )
+    assert (result.columns[0].name, result.columns[0].status) == ("core_1", "alarm")
+
+
+def test_a_few_overrides_leave_it_a_book_of_approved_loans(model):
+    later = books.book(2, 3000)
+    is_kept = (model.score(later, reasons=False)["pd"] < model.cutoff) | pl.Series(
+        np.arange(3000) % 10 == 0
+    )
+    result = lendwood.monitor(model, later.filter(is_kept))
+    assert (result.verdict.level, result.approved_below) == ("good", model.cutoff)

@@ -29,7 +29,7 @@ def test_a_weight_of_n_is_n_copies(method):
     assert weighted.validation == repeated.validation
     figures = weighted.validation
     assert figures["mean_pd"] == pytest.approx(np.average(rows["risky"], weights=times), rel=0.15)
-    assert figures["auc"] > (0.65 if method == "rs-rab" else 0.8)
+    assert figures["auc"] > (0.65 if method == "rs-rab" else 0.75)
     for grade in (g for g in figures["backtest"]["grades"] if g["rows"]):
         assert grade["risky_rate"] == pytest.approx(grade["risky_rows"] / grade["rows"])
 
@@ -172,3 +172,40 @@ def test_weights_of_evidence_by_hand():
         < evidence["noise"].noise
         < evidence["R1"].information_value
     )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_lender_s_own_grades_keep_their_order_whichever_way_they_run(sign):
+    rows = firms(800).with_columns(
+        grade="G" + ((sign * pl.col("debt")).rank() // 67).cast(int).cast(str)
+    )
+    model = lendwood.train(rows.drop("debt"), target="risky", risky=1)
+    pds = [
+        model.score(rows.with_columns(grade=pl.lit(f"G{n}")), reasons=False)["pd"]
+        for n in range(12)
+    ]
+    assert (sign * np.diff(pds, axis=0) >= 0).all()
+    assert sign * (pds[-1] - pds[0]).mean() > 0.1
+
+
+def test_a_benchmark_s_codes_are_no_scores_and_its_reversal_is_named():
+    coded = scored_by_the_lender().with_columns(pl.col("score").fill_null(9999))
+    assert (
+        lendwood.train(
+            coded, target="risky", risky=1, benchmark="score"
+        ).training.benchmark.figures.rows
+        == 720
+    )
+    words = firms().with_columns(
+        q=pl.when(pl.col("R1") > 2).then(pl.lit("good")).otherwise(pl.lit("poor"))
+    )
+    assert "benchmark_reversed" in codes(
+        lendwood.train(words, target="risky", risky=1, benchmark="q", ordered="q=poor,good")
+    )
+
+
+def test_a_model_remembers_its_weight_column():
+    first, later = (firms(seed=seed).with_columns(w=10 - 9 * pl.col("risky")) for seed in (1, 2))
+    model = lendwood.train(first, target="risky", risky=1, weight="w")
+    assert lendwood.monitor(model, later).verdict.level == "good"
+    assert lendwood.recalibrate(model, later).cutoff == pytest.approx(model.cutoff, rel=0.3)

@@ -1,6 +1,6 @@
 """Columns with which risk may only rise, or only fall."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from lendwood.runtime.arrays import Ints
 from lendwood.wording.messages import LendwoodError, Option
@@ -11,11 +11,11 @@ def directions(
     category_counts: Ints,
     increasing: Iterable[str],
     decreasing: Iterable[str],
-    ratings: Iterable[str] = (),
+    ratings: Mapping[str, int] | None = None,
 ) -> tuple[int, ...]:
     """For each of `names`, 1, -1 or 0; or nothing, if no column is constrained.
 
-    Risk rises with a worse rating, unless the user says otherwise.
+    `ratings` keep their own signs, unless the user says otherwise.
     """
     signs: dict[str, int] = {}
     for option, columns, sign in (("increasing", increasing, 1), ("decreasing", decreasing, -1)):
@@ -27,5 +27,5 @@ def directions(
                 raise LendwoodError("methods.no_order", **named)
             if signs.setdefault(column, sign) != sign:
                 raise LendwoodError("methods.both_ways", column=column)
-    signs = dict.fromkeys(ratings, 1) | signs
+    signs = {**(ratings or {}), **signs}
     return tuple(signs.get(name, 0) for name in names) if signs else ()

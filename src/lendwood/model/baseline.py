@@ -36,6 +36,7 @@ class Profile:
     shares: tuple[tuple[float, ...], ...]  # of the bins, in each band of `Baseline.unseen`'s cells
     shared_noise: float | None  # see validation/sharing.py; None if it was not measured
     blanks: tuple[float, ...]  # the least and the greatest share of them in one period
+    fullest: float  # the greatest share of one period that lay in one bin
 
     def expected(self, weight: Floats, blanks: float) -> Floats:
         """The bins' shares in a population that gives those weights to `Cells.rows`.

@@ -90,7 +90,7 @@ class CreditModel(ModelParts, Displayed):
     def verdict(self) -> Finding:
         """On the ranking, as training found it."""
         figures = self.validation
-        return skill(figures["auc"], figures["auc_interval"], figures.get("leaks", ()))
+        return skill(figures["auc"], figures["auc_interval"], bool(figures.get("doubtful")))
 
     @property
     def predictions(self) -> pl.DataFrame | None:

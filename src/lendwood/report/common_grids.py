@@ -82,6 +82,9 @@ def benchmark(t: Words, contest: Contest | None) -> dict[str, Grid]:
     )
 
     def differing(caption: str, firms: pl.DataFrame) -> Grid:
+        shown = (
+            firms.unique("firm", keep="first", maintain_order=True) if "firm" in firms else firms
+        )
         rows = (
             {key: str(row[key] or "") for key in ("row", "firm", "period") if key in row}
             | {
@@ -91,9 +94,9 @@ def benchmark(t: Words, contest: Contest | None) -> dict[str, Grid]:
                 if row["risky"] is not None
                 else ABSENT,
             }
-            for row in firms.head(_FIRMS_SHOWN).iter_rows(named=True)
+            for row in shown.head(_FIRMS_SHOWN).iter_rows(named=True)
         )
-        return grid(t, t(caption), rows, firms.width - 5, out_of=len(firms))
+        return grid(t, t(caption), rows, firms.width - 5, out_of=len(shown))
 
     is_refused = contest.firms["decision"] == "refuse"
     return {

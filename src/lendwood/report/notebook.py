@@ -17,6 +17,7 @@ from lendwood.studies.monitoring.results import Monitoring
 from lendwood.studies.recalibration.results import Recalibration
 from lendwood.studies.training.results import TrainingResult
 from lendwood.wording.findings import Finding
+from lendwood.wording.messages import speaking, words
 from lendwood.wording.words import Words
 
 _MOST_FINDINGS = 6
@@ -61,8 +62,11 @@ def _summary(result: object) -> _Summary:
 @_summary.register
 def _(model: CreditModel) -> _Summary:
     made = model.training or model.recalibration
-    shown = _summary(made) if made else _concluded(page_words("training"), model.verdict, (), {})
-    shown.text = model.describe()
+    with speaking(words(model.lang).lang):
+        shown = (
+            _summary(made) if made else _concluded(page_words("training"), model.verdict, (), {})
+        )
+        shown.text = model.describe()
     return shown
 
 

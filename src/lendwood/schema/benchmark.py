@@ -1,18 +1,15 @@
 """The lender's present rating or score, which a model is set against."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from lendwood.runtime.arrays import Floats
 from lendwood.schema import kinds
-from lendwood.schema.ratings import RATINGS, UNRATED, as_rating
+from lendwood.schema.ratings import RATINGS, UNRATED, as_rating, grade_order
 from lendwood.schema.texts import category_key, is_missing, read_distinct
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError
-
-_GRADE = re.compile(r"([a-z]{1,2}?) ?([0-9]*)([-+]?)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +19,15 @@ class Yardstick:
     is_scale: bool  # on which higher is worse. A number may run either way.
 
 
-def read_yardstick(table: Table, column: str, scale: tuple[str, ...] | None) -> Yardstick:
+def read_yardstick(
+    table: Table, column: str, scale: tuple[str, ...] | None, codes: tuple[float, ...] | None = ()
+) -> Yardstick:
     if scale is None and kinds.holds_numbers(table.frame.get_column(column)):
-        found = Yardstick(column, kinds.numeric_column(table, column).values, is_scale=False)
+        numbers = kinds.numeric_column(table, column)
+        is_code = np.isin(
+            numbers.values, numbers.predictor.summarising(numbers.values, codes).special
+        )
+        found = Yardstick(column, np.where(is_code, np.nan, numbers.values), is_scale=False)
     else:
         found = Yardstick(column, _places(table, column, scale), is_scale=True)
     if len(np.unique(found.values[~np.isnan(found.values)])) < 2:
@@ -40,11 +43,6 @@ def _places(table: Table, column: str, scale: tuple[str, ...] | None) -> Floats:
     grades = {key for key in keys if not is_missing(key) and key not in UNRATED}
     if all(map(as_rating, grades)):
         return kinds.ordered_column(table, column, RATINGS).values
-    parts = {key: match.groups() for key in grades if (match := _GRADE.fullmatch(key))}
-    letters = {letter for letter, _, _ in parts.values()}
-    if len(parts) < len(grades) or (len(letters) > 1 and max(map(len, letters)) > 1):
+    if (order := grade_order(grades)) is None:
         raise LendwoodError("schema.unordered_benchmark", column=column, levels=sorted(grades))
-    order = sorted(
-        parts, key=lambda k: (parts[k][0], int(parts[k][1] or 0), "+ -".index(parts[k][2] or " "))
-    )
-    return np.array([*(order.index(k) if k in parts else np.nan for k in keys), np.nan])[positions]
+    return np.array([*(order.index(k) if k in grades else np.nan for k in keys), np.nan])[positions]

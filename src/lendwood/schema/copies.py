@@ -48,6 +48,10 @@ def _are_copies(patterns: Floats, pattern: Ints, risky: Bools) -> Bools:
         by_chance[at] *= shares[different.searchsorted(column[at])]
         twins *= float(shares @ shares)
     has_excess = rows @ (rows - 1) > 2 * len(pattern) ** 2 * twins
+    # Related columns give an excess too, but leave many rows of each class alone of their kind.
+    has_excess &= any(
+        4 * np.sum(side == 1) < np.sum(side > 1) for side in (risky_rows, rows - risky_rows)
+    )
     return np.asarray((rows > 1) & ~is_kind & (by_chance < (10 if has_excess else 0.01)))
 
 

@@ -212,6 +212,7 @@ def prepare(
         assigned.period,
         table.decimal,
         as_texts(roles.drop_outcome),
+        assigned.weight,
     )
     return Dataset(
         category_counts=schema.category_counts,
@@ -225,7 +226,11 @@ def prepare(
         table=table,
         weight_column=assigned.weight,
         firm_column=firm,
-        yardstick=read_yardstick(table, rival, assigned.scales.get(rival)) if rival else None,
+        yardstick=read_yardstick(
+            table, rival, assigned.scales.get(rival), assigned.codes.get(rival, ())
+        )
+        if rival
+        else None,
         left_out=settled.left_out,
         marked_cells={column.predictor.name: column.marked for column in columns if column.marked},
         warnings=_repeating_firms(labelled, assigned) if as_declared else (),

@@ -16,6 +16,7 @@ from lendwood.schema.groups import first_rows, identical, ranks
 from lendwood.schema.identifiers import could_be_ids
 from lendwood.schema.kinds import Column
 from lendwood.schema.likeness import Likeness, likeness
+from lendwood.schema.names import is_amount_name, is_group_name
 from lendwood.schema.roles import Assignment, named_firm
 from lendwood.schema.texts import read_texts
 from lendwood.tables.table import Table
@@ -49,17 +50,28 @@ def find_firm(
     name = named_firm(table, set(table.frame.columns) - set(free))
     measure = _Measure(table, read, risky, periods)
     named = FirmColumn(name, firm_codes(table, name), likeness=measure(name)) if name else None
-    if named and (named.likeness.has_own_figures or named.likeness.has_own_outcome):
-        return named
+    recurs = named is not None and named.codes.max() + 1 < len(table)
     names = [key for key, column in free.items() if key != name and _may_be(table, key, column)]
+    if named and (named.likeness.has_own_figures or named.likeness.has_own_outcome):
+        # A key of firm and year is alike too, but parts the firm that another column keeps whole.
+        texts = (key for key in names if not _is_number(read[key]) and measure(key).figures >= 0.5)
+        wider = (FirmColumn(key, firm_codes(table, key)) for key in texts)
+        return next((each for each in wider if each.codes.max() < 0.7 * named.codes.max()), named)
     alike = {
         key: each
         for key, each in zip(names, run(measure, names), strict=True)
         # Beside a firm's usual name, outcomes alone could be those of a core enterprise's chain.
-        if each.has_own_figures or (each.has_own_outcome and not named and _is_id(read[key]))
+        if each.has_own_figures
+        or (each.has_own_outcome and not named and _is_id(read[key]))
+        # An id that recurs is no predictor anyway, so any likeness is reason enough.
+        or (
+            read[key] == kinds.IDENTIFIER
+            and each.strength + each.half_the_figures > 0
+            and not recurs
+        )
     }
     ids = {key: each for key, each in alike.items() if _is_id(read[key])}
-    if best := ids or (alike if not named or named.codes.max() + 1 == len(table) else {}):
+    if best := ids or (alike if not recurs else {}):
         least = max(each.strength for each in best.values()) - _MARGIN
         # Of columns that are about as telling, text is the surer id, and then the earlier one.
         key = min((k for k in best if best[k].strength >= least), key=lambda k: _is_number(read[k]))
@@ -99,7 +111,9 @@ class _Measure:
             return self._ranks[at][..., places]
 
         periods = None if self._periods is None else self._periods[rows]
-        return likeness(codes, _is_number(column), others, self._risky[rows], periods)
+        return likeness(
+            codes, _is_number(column), others, self._risky[rows], periods, column is None
+        )
 
     @cached_property
     def _ranks(self) -> Ints:
@@ -112,10 +126,14 @@ def _is_number(column: Column | Message | None) -> TypeGuard[Column]:
 
 
 def _is_id(column: Column | Message) -> bool:
-    return not _is_number(column) or could_be_ids(column.values)
+    if not _is_number(column):
+        return True
+    return could_be_ids(column.values) and not is_amount_name(column.predictor.name)
 
 
 def _may_be(table: Table, name: str, column: Column | Message) -> bool:
+    if is_group_name(name):
+        return False
     if isinstance(column, Column):
         return column.predictor.kind != "ordered"
     dtype = table.frame.schema[name]

@@ -66,6 +66,15 @@ def are_days(known: Floats, name: str) -> bool:
     return bool(low >= 1000 and high < 3 * low)
 
 
+def are_months(known: Floats) -> bool:
+    """Written as 202003 or 2020.03, or leading a time such as 20200318093000."""
+    months = np.round(known * 100, 6) if known.max() < 2100 else known
+    months = months // 10**8 if months.min() > 1e13 else months
+    if months.min() < 195_001 or months.max() > 210_000:
+        return False
+    return bool(np.isin(months % 100, np.arange(1, 13)).all())
+
+
 def _digits(known: Floats) -> int:
     """How many all the numbers have, or 0 if they differ."""
     least, most = (len(f"{end:.0f}") for end in (known.min(), known.max()))

@@ -1,6 +1,5 @@
 """Whether a column is a predictor, and of which kind."""
 
-import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -10,12 +9,29 @@ import polars as pl
 
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.groups import first_rows
-from lendwood.schema.identifiers import are_codes, are_days, are_whole, count_rows, name_rows
-from lendwood.schema.names import CORE_NAMES, is_code_name, is_firm_name, is_unnamed, name_key
+from lendwood.schema.identifiers import (
+    are_codes,
+    are_days,
+    are_months,
+    are_whole,
+    count_rows,
+    name_rows,
+)
+from lendwood.schema.names import (
+    CORE_NAMES,
+    is_amount_name,
+    is_code_name,
+    is_date_name,
+    is_firm_name,
+    is_group_name,
+    is_rating_name,
+    is_unnamed,
+    name_key,
+)
 from lendwood.schema.numbers import parse_numbers, unreadable_error
 from lendwood.schema.periods import holds_periods
 from lendwood.schema.predictor import UNSEEN, Predictor
-from lendwood.schema.ratings import RATINGS, UNRATED, as_rating
+from lendwood.schema.ratings import RATINGS, UNRATED, as_rating, grade_order
 from lendwood.schema.texts import category_key, is_missing, read_distinct
 from lendwood.tables import limits, numerals
 from lendwood.tables.table import Table
@@ -175,6 +191,10 @@ def _guess_from_numbers(table: Table, column: Column) -> Column | Message:
     has_dates = is_whole and known.min() > 19_000_000 and known.max() < 22_000_000
     if is_whole and (why := _why_no_amount(table, name, known)) and not has_dates:
         return why
+    if are_months(known):
+        return DATES
+    if is_amount_name(name) and not is_date_name(name):
+        return column
     if are_days(known, name) or (has_dates and holds_periods(table, name)):
         return DATES
     if is_whole and not is_declared and are_codes(known):
@@ -183,6 +203,8 @@ def _guess_from_numbers(table: Table, column: Column) -> Column | Message:
 
 
 def _why_no_amount(table: Table, name: str, known: Floats) -> Message | None:
+    if is_amount_name(name):
+        return None
     if count_rows(known):
         return COUNTER
     return IDENTIFIER if name_rows(known, name, name == table.frame.columns[0]) else None
@@ -191,10 +213,14 @@ def _why_no_amount(table: Table, name: str, known: Floats) -> Message | None:
 def names_the_groups(table: Table, column: Column, groups: Ints) -> bool:
     """Whether a column that recurs is an identifier once each firm or set of copies counts once."""
     predictor, firsts = column.predictor, first_rows(groups)
-    if predictor.kind == "categorical":
-        return len(predictor.levels) >= 8 and len(predictor.levels) > 0.8 * len(firsts)
     own = column.values[firsts]
-    if predictor.levels or not are_whole(own) or np.mean(own[groups] == column.values) < 0.9:
+    is_constant = np.mean((own[groups] == column.values) | np.isnan(column.values)) >= 0.9
+    if predictor.kind == "categorical":
+        fewest = 8 if is_constant else 100
+        return len(predictor.levels) > max(fewest - 1, 0.8 * len(firsts)) and not is_group_name(
+            predictor.name
+        )
+    if predictor.levels or not is_constant or not are_whole(own):
         return False
     return _why_no_amount(table, predictor.name, own[~np.isnan(own)]) is not None
 
@@ -215,6 +241,9 @@ def _guess_from_texts(table: Table, name: str) -> Column | Message:
         return EMPTY
     if not is_declared and _holds_ratings(name, keys):
         return ordered_column(table, name, RATINGS)
+    if not is_declared and is_rating_name(name) and (order := grade_order(keys)):
+        spelt = {category_key(text): text for text in reversed(found.to_list())}
+        return ordered_column(table, name, tuple(spelt[key] for key in order))
     if not is_declared and not all(map(str.isdigit, keys)) and holds_periods(table, name):
         return DATES
     # A category is shared by several firms. An identifier or a name has one, or hardly more.
@@ -229,7 +258,9 @@ def _holds_ratings(name: str, rows_by_key: Counter[str]) -> bool:
     """All ratings, or all but a few typos. Plain A, B, C could be anything, unless named so."""
     ratings = {key: rating for key in rows_by_key if (rating := as_rating(key))}
     odd_rows = sum(rows for key, rows in rows_by_key.items() if key not in {*ratings, *UNRATED})
-    if any(len(rating) > 1 for rating in ratings.values()):
+    # A1, B2 and the like could be anything, so some rating needs two letters or a sign.
+    if any(
+        len(key) > 1 and not key[1].isdigit() and key not in ("ca", "sd", "rd") for key in ratings
+    ):
         return odd_rows <= max(1, rows_by_key.total() / 100)
-    is_named = re.search(r"(?i)rating|grade|评级|等级|^r(9|18)$", name) is not None
-    return is_named and bool(ratings) and odd_rows == 0
+    return is_rating_name(name) and bool(ratings) and odd_rows == 0

@@ -20,6 +20,7 @@ class Likeness:
 
     outcome: float = 0.0
     figures: float = 0.0  # which three in four of the other predictors reach
+    half_the_figures: float = 0.0
     once_a_period: bool = False  # where chance would often repeat a value within one
     rows: float = 1.0  # for each value that recurs
 
@@ -30,7 +31,8 @@ class Likeness:
     @property
     def has_own_outcome(self) -> bool:
         """A sector moves the default rate, where a firm all but settles it."""
-        return self.outcome >= (0.25 if self.rows <= 10 else 0.5)
+        least = 0.1 if self.half_the_figures >= 0.3 else 0.25 if self.rows <= 10 else 0.5
+        return self.outcome >= least
 
     @property
     def strength(self) -> float:
@@ -43,8 +45,10 @@ def likeness(
     others: Callable[[Ints], Ints],
     risky: Bools,
     periods: Ints | None,
+    is_id: bool,
 ) -> Likeness:
     """`codes` has -1 for a blank, and `others` gives the ranks of some rows' other predictors.
+    `is_id` says that the column is no category in any case.
 
     Rows with one amount are alike merely because the amount matters. So in an ordered column they
     are set against rows with the next value, which for an id is no more alike than any other.
@@ -71,11 +75,12 @@ def likeness(
         return np.where(share * math.sqrt(len(one)) >= _LEAST_DEVIATE, share, 0)
 
     rarer = np.bincount(risky[rows], minlength=2).min()
-    has_outcomes = len(sizes) >= _FEWEST_BY_OUTCOME and rarer >= _FEWEST_RISKY
+    has_outcomes = (is_id or len(sizes) >= _FEWEST_BY_OUTCOME) and rarer >= _FEWEST_RISKY
     figures = np.sort(alike(others(trios[:, :_PAIRS_FOR_FIGURES])))
     return Likeness(
         outcome=float(alike(risky[trios, None]).sum()) if has_outcomes else 0.0,
         figures=float(figures[len(figures) // 4]) if len(figures) >= 3 else 0.0,
+        half_the_figures=float(figures[len(figures) // 2]) if len(figures) >= 3 else 0.0,
         once_a_period=periods is not None and _is_once_a_period(value, periods[rows]),
         rows=float(sizes.mean()),
     )

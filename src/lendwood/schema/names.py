@@ -12,7 +12,16 @@ from lendwood.wording.messages import LendwoodError, Message, Option, Text
 # In order of preference: a code says more surely which firm is meant than a name does.
 FIRM_NAMES = (
     *("firm", "firm id", "firm code", "Stkcd", "证券代码", "股票代码", "ts code", "company id"),
-    *("company code", "公司代码", "企业代码", "企业编号", "企业ID", "统一社会信用代码", "Wind代码"),
+    *(
+        "company code",
+        "公司代码",
+        "企业代码",
+        "企业代号",
+        "企业编号",
+        "企业ID",
+        "统一社会信用代码",
+        "Wind代码",
+    ),
     *("stock code", "ticker", "symbol", "gvkey", "permno", "cik", "isin", "sme", "sme id"),
     *("borrower id", "obligor id", "customer id", "client id", "supplier id", "enterprise id"),
     *("entity id", "客户编号", "客户号", "客户代码", "客户ID", "company", "borrower", "obligor"),
@@ -36,6 +45,15 @@ _CODE_NAME = re.compile(
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ID_WORDS = {"id", "no", "nr", "nbr", "num", "number", "code", "key", "ref"}
 _DATE_WORDS = {"date", "dt", "time", "timestamp", "datetime"}
+# These settle only what the values leave open.
+_GROUP_NAME = re.compile(r"(?i)industr|sector|region|city|branch|product|core|行业|地区|城市|核心")
+_AMOUNT_NAME = re.compile(
+    r"(?i)amount|salary|revenue|sales|income|capital|assets|balance|price|profit|paid|liquid"
+    r"|额|收入|资[本产]|工资"
+)
+_RATING_NAME = re.compile(
+    r"(?i)(?<![a-z])(rating|grade)|(?-i:[a-z](Rating|Grade))|评级|等级|^r(9|18)$"
+)
 _UNNAMED = re.compile(r"column \d+|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 
 
@@ -51,6 +69,18 @@ def is_firm_name(column: str) -> bool:
 def is_code_name(column: str) -> bool:
     """Whether a name, such as loan_id or 行业代码, says that its digits are no amount."""
     return is_firm_name(column) or _CODE_NAME.search(column) is not None
+
+
+def is_group_name(column: str) -> bool:
+    return _GROUP_NAME.search(column) is not None
+
+
+def is_amount_name(column: str) -> bool:
+    return _AMOUNT_NAME.search(column) is not None and not hints_at_an_id(column, loosely=False)
+
+
+def is_rating_name(column: str) -> bool:
+    return _RATING_NAME.search(column) is not None
 
 
 def is_number_name(column: str) -> bool:

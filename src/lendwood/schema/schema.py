@@ -49,6 +49,7 @@ class Schema:
     period: str | None = None
     decimal: str | None = None  # of the training file
     dropped_labels: tuple[str, ...] = ()  # outcomes that count as none, such as "current"
+    weight: str | None = None
 
     @cached_property
     def names(self) -> list[str]:

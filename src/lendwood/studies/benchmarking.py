@@ -21,6 +21,7 @@ from lendwood.wording.findings import Finding
 from lendwood.wording.messages import LendwoodError
 from lendwood.wording.plain import plain
 
+_REVERSED = 0.42  # of the AUC
 _COLUMNS_TRIED = 3
 _WORTH_A_TEST = 0.05  # of the AUC
 
@@ -38,6 +39,10 @@ class Contest:
         b = self.figures
         if b.lead is None:
             return []
+        if (b.benchmark_auc or 0) < _REVERSED:
+            return [
+                Finding("warning", "benchmark_reversed", column=b.column, theirs=b.benchmark_auc)
+            ]
         kind = (
             ("note", "beats_benchmark")
             if b.lead.difference > 0

@@ -31,6 +31,7 @@ class LaterRows:
     dataset: Dataset
     known: Bools
     unseen: dict[int, Bools]  # by column: the rows with a category that is new
+    doubtful: Bools  # rows × columns
     flagged_rows: int
     skipped_rows: int
 
@@ -65,7 +66,10 @@ def read_later(
     skip_bad_rows: bool,
     yardstick: Yardstick | None = None,
 ) -> LaterRows:
-    schema, weight = _with_roles(schema, table, given), chosen(table, given.weight, "weight")
+    schema, weight = (
+        _with_roles(schema, table, given),
+        chosen(table, given.weight, "weight", schema.weight),
+    )
     encoded = schema.encode(table, skip_bad_rows)
     weights = read_amounts(table, weight) if weight else table.weight
     weights = np.ones(len(table)) if weights is None else weights
@@ -105,7 +109,9 @@ def read_later(
         if doubt == UNSEEN_CATEGORY
     }
     flagged = int(np.count_nonzero(encoded.doubt_counts))
-    return LaterRows(dataset, known[rows], unseen, flagged, int(encoded.unscored.sum()))
+    return LaterRows(
+        dataset, known[rows], unseen, encoded.doubtful[rows], flagged, int(encoded.unscored.sum())
+    )
 
 
 def chosen(table: Table, given: str | None, option: str, usual: str | None = None) -> str | None:

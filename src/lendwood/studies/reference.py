@@ -15,7 +15,7 @@ from lendwood.validation import discrimination
 from lendwood.validation.results import AucTest, Stability
 from lendwood.validation.stability import stability
 
-_OVERRIDES = 0.1  # of those that a cut-off refuses, the most that a book of approved loans holds
+_OVERRIDES = 0.2  # of those that a cut-off refuses, the most that a book of approved loans holds
 _LEAST_CUT, _FEWEST_CUT = 0.03, 10  # a share and a number of firms, whose absence shows a cut-off
 _ONE_PERCENT_DEVIATE = 2.326
 

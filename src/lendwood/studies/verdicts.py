@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from lendwood.model.calibration import Calibration
 from lendwood.schema.dataset import Dataset
+from lendwood.schema.firms import firm_keys
+from lendwood.schema.texts import read_texts
 from lendwood.studies.comparison.results import MethodResult
 from lendwood.studies.training.results import Challenger, Validation
 from lendwood.validation.results import Lead
-from lendwood.validation.skill import beats_chance
+from lendwood.validation.skill import beats_chance, skill
+from lendwood.validation.synthetic import has_synthetic_rows
 from lendwood.wording.findings import Finding
 
 FEW_RISKY_FIRMS = 30
@@ -17,12 +20,24 @@ MATERIAL_FALL = 0.05  # of the AUC, out of time
 def data_findings(dataset: Dataset, leaks: Sequence[str]) -> list[Finding]:
     risky = dataset.truth.take(dataset.risky)
     found = [Finding("alarm", "leak", column=column) for column in leaks]
+    if has_synthetic_rows(dataset.values, dataset.risky):
+        found.append(Finding("alarm", "synthetic_rows"))
+    if (firm := dataset.firm_column) and dataset.firms_repeat:
+        blanks = firm_keys(read_texts(dataset.table, firm.name).gather(dataset.rows)).null_count()
+        found += [Finding("alarm", "blank_ids", count=blanks, column=firm.name)] * (
+            20 * blanks > len(dataset)
+        )
     if dataset.copied_rows:
         code = "copied_firms" if dataset.firm_column else "copied_rows"
         found.append(Finding("note", code, count=dataset.copied_rows))
     if (count := risky.firm_count) < FEW_RISKY_FIRMS:
         found.append(Finding("warning", "few_risky", count=count))
     return found
+
+
+def cast_doubt(findings: Sequence[Finding]) -> bool:
+    """Whether the `data_findings` mean that no figure can be trusted."""
+    return any(found.level == "alarm" for found in findings)
 
 
 def training_findings(validation: Validation, calibration: Calibration) -> list[Finding]:
@@ -55,13 +70,15 @@ def training_findings(validation: Validation, calibration: Calibration) -> list[
     return found
 
 
-def comparison_verdict(best: MethodResult, leads: Sequence[Lead]) -> Finding:
+def comparison_verdict(best: MethodResult, leads: Sequence[Lead], is_doubtful: bool) -> Finding:
     """`leads` are those of `best`, closest first."""
     low, high = best.auc_interval
     if not beats_chance(best.auc, low):
         return Finding(
             "alarm", "none_has_skill", method=best.method, auc=best.auc, low=low, high=high
         )
+    if is_doubtful:
+        return skill(best.auc, best.auc_interval, is_doubtful)
     if not leads:
         return Finding("good", "one_method", method=best.method, auc=best.auc, low=low, high=high)
     lead = next((lead for lead in leads if lead.within_noise), leads[0])

@@ -27,7 +27,7 @@ def _is_shared(column: Floats, firms: Ints) -> bool:
     """Different firms have the same values, though these have too many digits to meet by chance."""
     known = ~np.isnan(column)
     different, rows = np.unique(column[known], return_counts=True)
-    if len(different) < _FEWEST_UNITS or np.median(rows) < 2:
+    if len(different) < _FEWEST_UNITS or rows[rows < 3].sum() > rows.sum() / 20:
         return False
     digits = [
         f"{abs(value):.11e}".partition("e") for value in different[:: -(-len(different) // 99)]
@@ -37,7 +37,7 @@ def _is_shared(column: Floats, firms: Ints) -> bool:
     if np.median(lengths) < 3 or np.median(np.diff(different)) < 5 * step:
         return False
     pairs = np.unique(firms[known] * len(different) + different.searchsorted(column[known]))
-    return bool(len(pairs) >= 2 * len(different))
+    return bool(len(pairs) >= 3 * len(different))
 
 
 def shared_noise(bins: Ints, truth: Truth, shared: Sequence[Ints]) -> float:

@@ -9,11 +9,11 @@ FAIR_AUC, STRONG_AUC = 0.70, 0.80
 CHANCE_WIDENING = 1.5
 
 
-def skill(auc: float, interval: Sequence[float], leaks: Sequence[str]) -> Finding:
+def skill(auc: float, interval: Sequence[float], is_doubtful: bool) -> Finding:
     low, high = interval
     if not beats_chance(auc, low):
         verdict = "alarm", "no_skill"
-    elif leaks:
+    elif is_doubtful:
         verdict = "alarm", "doubtful_skill"
     elif auc < FAIR_AUC:
         verdict = "warning", "weak_skill"

@@ -45,5 +45,5 @@ def monitor(request: MonitorRequest) -> Monitoring:
         result = monitor_book(model, book, amounts, request.correlation)
         if request.report is not None:
             write_monitoring_report(result, request.report)
-    request.sound(result.findings)
+        request.sound(result.findings)
     return result

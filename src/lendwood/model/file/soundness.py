@@ -28,7 +28,13 @@ def check_parts(parts: ModelParts) -> None:
 
 
 def _is_sound_schema(schema: Schema) -> bool:
-    texts = (schema.target, schema.firm or "", schema.period or "", *schema.names)
+    texts = (
+        schema.target,
+        schema.firm or "",
+        schema.period or "",
+        schema.weight or "",
+        *schema.names,
+    )
     return (
         all(isinstance(text, str) for text in texts + schema.risky_labels + schema.non_risky_labels)
         and 0 < len(schema.names) == len(set(schema.names))

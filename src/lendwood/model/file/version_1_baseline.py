@@ -42,7 +42,13 @@ def read_baseline(document: Any, line: Calibration) -> Baseline:
     fitted = anchor(line, scores, truth.risky, truth.weight, rate) if line.anchored else line
     firms = int(stored["firms"]) * (1 - rate), int(stored["firms"]) * rate
     columns = tuple(
-        Profile(BANDS(column["bins"]), (read_as([float], column["shares"]),), None, (0.0, 0.0))
+        Profile(
+            BANDS(column["bins"]),
+            (read_as([float], column["shares"]),),
+            None,
+            _blanks(column),
+            max(column["shares"]),
+        )
         for column in stored["columns"]
     )
     seen = _cells(pd, line, 1 - pd, pd)
@@ -56,6 +62,11 @@ def read_baseline(document: Any, line: Calibration) -> Baseline:
         replace(fitted, anchored=False),
         firms[1],
     )
+
+
+def _blanks(column: Any) -> tuple[float, float]:
+    """A column with many blanks may have had whole periods of them."""
+    return 0.0, float(column["shares"][-1] >= 0.25)
 
 
 def _tenths(stored: Any) -> tuple[Floats, Floats]:

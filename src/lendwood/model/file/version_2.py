@@ -25,6 +25,7 @@ PROFILE = Record(
     shares=("shares", [[float]]),
     shared_noise=("shared_noise", _measured),
     blanks=("blanks", [float]),
+    fullest=("fullest", float),
 )
 BASELINE = Record(
     Baseline,
@@ -39,7 +40,9 @@ BASELINE = Record(
 )
 PREDICTOR = version_1.PREDICTOR.but(special=("special", [float]))
 SCHEMA = version_1.SCHEMA.but(
-    predictors=("predictors", [PREDICTOR]), dropped_labels=("dropped_labels", [str])
+    predictors=("predictors", [PREDICTOR]),
+    dropped_labels=("dropped_labels", [str]),
+    weight=("weight", None),
 )
 MODEL = version_1.MODEL.but(schema=("schema", SCHEMA), baseline=("baseline", BASELINE))
 

@@ -60,6 +60,7 @@ def compare_methods(
     best, *others = sorted(table, key=lambda trial: -trial.result.auc)
     leads = [_lead(best, other) for other in others]
     found = verdicts.data_findings(dataset, leaks)
+    verdict = verdicts.comparison_verdict(best.result, leads, verdicts.cast_doubt(found))
     found += verdicts.comparison_findings(best.result, leads)
     shuffled = []
     if dataset.random_folds_flatter:
@@ -74,7 +75,7 @@ def compare_methods(
         table=tuple(trial.result for trial in table),
         random_folds=tuple(trial.result for trial in shuffled),
         leads=tuple(leads),
-        verdict=verdicts.comparison_verdict(best.result, leads),
+        verdict=verdict,
         findings=gravest_first(found),
         data=summarise(dataset),
         weka=design.weka,

@@ -53,7 +53,7 @@ class _Unseen:
     refused: Bools
 
 
-def assess(dataset: Dataset, settings: Settings, policy: Policy, leaks: list[str]) -> Assessment:
+def assess(dataset: Dataset, settings: Settings, policy: Policy, doubtful: bool) -> Assessment:
     """Fit the method on all rows, and validate it."""
     sample, truth, timeline = dataset.sample, dataset.truth, Timeline.of(dataset.periods)
     seed = settings.seed
@@ -74,7 +74,7 @@ def assess(dataset: Dataset, settings: Settings, policy: Policy, leaks: list[str
     performance, challenger = _rank(unseen, rivals, truth, settings)
     validation, failed = _validation(unseen, performance, truth, timeline, policy)
     validation = replace(
-        validation, challenger=challenger, leaks=tuple(leaks), by_firm=bool(shuffled)
+        validation, challenger=challenger, doubtful=doubtful, by_firm=bool(shuffled)
     )
     if shuffled:
         random = _cross_calibrate(by_shuffled, shuffled, truth, Policy())

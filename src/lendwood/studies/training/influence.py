@@ -50,7 +50,7 @@ def _by_group(importance: Sequence[Importance]) -> tuple[Importance, ...]:
     shares: dict[str, float] = defaultdict(float)
     for column in importance:
         shares[glossary.group_of(column.name)] += column.share
-    if set(shares) == {"other"}:
+    if not any(column.name in glossary.PAPERS for column in importance):
         return ()
     return _ranked(list(shares), np.array(list(shares.values())), 1)
 

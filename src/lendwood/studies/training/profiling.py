@@ -32,23 +32,19 @@ def profile(
 
     timeline = Timeline.of(dataset.periods)
     periods = numbered(timeline.period) if timeline else np.zeros(len(truth), np.int64)
+    is_counted = (rows := np.bincount(periods)) >= min(_ROWS_IN_A_PERIOD, rows.max())
 
     def of(column: int) -> tuple[Profile, Evidence]:
         predictor, values = dataset.schema.predictors[column], dataset.values[:, column].copy()
         bins = Bands.of(values, predictor.kind == "categorical", predictor.special)
         places = bins.positions(values)
-        table = np.bincount(bands * len(bins) + places, truth.weight, band_count * len(bins))
-        table = table.reshape(band_count, -1)
-        shares = tuple(map(_shares, table))
-        blanks = np.bincount(periods, truth.weight * np.isnan(values)) / np.bincount(
-            periods, truth.weight
-        )
-        blanks = blanks[
-            np.bincount(periods) >= min(_ROWS_IN_A_PERIOD, np.bincount(periods).max())
-        ].round(4)
+        shares = tuple(map(_shares, _table(bands, places, truth.weight, len(bins))))
+        by_period = _table(periods, places, truth.weight, len(bins))[is_counted]
+        by_period = (by_period / by_period.sum(axis=1, keepdims=True)).round(4)
+        blanks = float(by_period[:, -1].min()), float(by_period[:, -1].max())
         noise = round(shared_noise(places, truth, shared), 6)
         return (
-            Profile(bins, shares, noise, (float(blanks.min()), float(blanks.max()))),
+            Profile(bins, shares, noise, blanks, float(by_period.max())),
             evidence(predictor.name, bins.labels(predictor.levels), places, truth, firms),
         )
 
@@ -64,6 +60,10 @@ def profile(
         fitted_defaults=firms[1],
     )
     return baseline, tuple(sorted(told, key=lambda each: -each.information_value))
+
+
+def _table(groups: Ints, bins: Ints, weight: Floats, width: int) -> np.ndarray:
+    return np.bincount(groups * width + bins, weight, (groups.max() + 1) * width).reshape(-1, width)
 
 
 def _cells(scores: Floats, truth: Truth) -> tuple[Cells, Ints]:

@@ -77,7 +77,7 @@ class Validation:
     random_folds: Performance | None = None  # optimistic; only where firms repeat
     out_of_time: OutOfTime | None = None
     challenger: Challenger | None = None  # None where the model is itself the scorecard
-    leaks: tuple[str, ...] = ()  # the columns that are likely ones
+    doubtful: bool = False  # whether a likely leak, of a column or between rows, undoes the figures
 
     def to_json(self) -> dict[str, Any]:
         """The figures without the points of the charts. `performance` is at the top level."""

@@ -34,7 +34,8 @@ def train_model(
     merged, places = counted.merged()
     truth, seed = merged.truth, settings.seed
     check_enough(truth, FOLDS)
-    assessed = assess(merged, settings, policy, leaks)
+    of_the_data = verdicts.data_findings(counted, leaks)
+    assessed = assess(merged, settings, policy, verdicts.cast_doubt(of_the_data))
     fitted = calibrate(assessed.scores, truth.risky, truth.weight)
     calibration = policy.anchored(fitted, assessed.scores, truth)
     seen = assessed.ensemble.log_odds(merged.values)
@@ -64,7 +65,7 @@ def train_model(
     )
     benchmark = contest(counted, model.method, assessed.scores[places], pd, refused, everyone, seed)
     found = [
-        *verdicts.data_findings(counted, leaks),
+        *of_the_data,
         *assessed.findings,
         *verdicts.training_findings(assessed.validation, calibration),
     ]
