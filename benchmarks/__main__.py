@@ -12,6 +12,7 @@ for name in (
     "reading",
     "training",
     "supply_chain",
+    "ledgers",
     "serving",
     "doors",
 ):

@@ -19,14 +19,14 @@ from tests.accounts.statements import (
 
 
 def test_the_table_has_the_papers_columns_and_hand_worked_values():
-    frame = build(statements())
+    frame = build(statements(), paper=True)
     assert frame.columns == ["firm", "period", "core", *(f"R{n}" for n in range(1, 19)), "flags"]
     assert {code: row_of(frame)[code] for code in LAST_QUARTER} == pytest.approx(LAST_QUARTER)
     assert row_of(frame)["flags"] == "R9-R13, R16-R18: no links were given"
 
 
 def test_a_first_year_is_annualised_and_flagged():
-    row = row_of(build(statements()), "2022-06-30")
+    row = row_of(build(statements(), paper=True), "2022-06-30")
     assert row["R15"] == pytest.approx(440 / 85)
     assert row["R8"] is None
     assert "R4, R5, R6, R7, R14, R15: annualised" in row["flags"]
@@ -70,7 +70,7 @@ def test_interest_is_added_where_given():
 )
 def test_what_cannot_be_computed_is_blank_with_its_cause(item, period, value, flag):
     row = row_of(build(statements(**{item: {period: value}})))
-    assert flag in row["flags"]
+    assert flag in row_of(build(statements(**{item: {period: value}}), paper=True))["flags"]
     assert {code for code in LAST_QUARTER if row[code] is None} == set(
         flag.partition(":")[0].split(", ")
     )
@@ -103,11 +103,9 @@ def test_a_financial_year_may_end_in_march_and_a_few_days_off_the_month_end():
     assert {code: row[code] for code in LAST_QUARTER} == pytest.approx(LAST_QUARTER)
 
 
-def test_yearly_statements_to_june_are_refused_until_declared():
+def test_yearly_statements_to_june_are_of_whole_years():
     records = [statements()[3] | {"period": f"{year}-06-30"} for year in (2021, 2022)]
-    with pytest.raises(LendwoodError, match=r"'A' reports once a year.*flows=.yearly"):
-        build(records)
-    for options in ({"flows": "yearly"}, {"year_end": 6}):
+    for options in ({}, {"flows": "yearly"}, {"year_end": 6}):
         assert build(records, **options)["R15"].to_list() == [5, 5]
 
 

@@ -19,11 +19,16 @@ def test_the_demo_tells_the_whole_story(tmp_path, cli):
         "train",
         "score",
         "portfolio",
+        *("indicators", "train", "indicators", "score"),
     ]
+    assert "SME-2001: PD" in printed
     assert "simulated" in printed
     assert str(folder) in printed
     assert {path.name for path in folder.glob("[!.]*")} == set(FILES)
-    assert lendwood.load(folder / "model.lendwood").schema.names == [f"R{n}" for n in range(1, 19)]
+    assert lendwood.load(folder / "model.lendwood").schema.names[:19] == [
+        *(f"R{n}" for n in range(1, 19)),
+        "leverage",
+    ]
 
     scored = (folder / "scored.csv").read_bytes()
     cli(*commands[3])

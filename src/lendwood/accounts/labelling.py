@@ -5,36 +5,51 @@ from datetime import date
 import polars as pl
 
 from lendwood.accounts.flags import RowFlags
+from lendwood.accounts.records import Records
 from lendwood.requests.supply_chain import Labelling
 from lendwood.schema.firms import PLAIN_ST, STAR_ST, marked
+from lendwood.tables.layout import column_names
 from lendwood.wording.messages import Message
+
+_LONGEST_GAP = 500  # days from one statement to the next
 
 
 def label_rows(
     rows: pl.DataFrame,
-    events: pl.DataFrame | None,
+    records: Records,
     labelling: Labelling,
     flags: RowFlags,
     notes: list[Message],
 ) -> pl.Series | None:
-    """`risky` for `rows` (firm, period, known_on and perhaps name), if anything gives a label."""
+    """`risky` for `rows` (firm, period, known_on), if events or names give a label."""
+    events, history = records.events, records.history
     if events is not None:
-        source, records = "events", events
-        seen = pl.concat([rows["known_on"], events["date"]])
-    elif "name" in rows:
+        source, statuses = "events", events
+    elif history and "name" in history.closing:
         source = "any_st" if labelling.plain_st else "star_st"
-        records = rows.select("firm", "name", date="period").drop_nulls()
-        seen = rows["period"]
+        statuses = history.closing.select("firm", "name", date="period").drop_nulls()
     else:
         notes.append(Message("accounts.no_label"))
         return None
-    until = labelling.last_day() or seen.sort()[-1]
+    until = labelling.last_day() or _observed_until(records)
     id = "accounts.risky_on_the_date" if labelling.same_date else "accounts.risky_within"
     cause = Message(f"accounts.cause.{source}")
     notes.append(Message(id, cause=cause, months=labelling.horizon))
     notes.append(Message("accounts.complete_until", until=until))
     method = _from_names if events is None else _from_events
-    return method(rows, records, until, labelling, flags)
+    return method(rows, statuses, until, labelling, flags)
+
+
+def _observed_until(records: Records) -> date:
+    """The accounts' last date, or a later event's. No one row sets it, as it may be mistyped."""
+    days = [records.sales.last_day] if records.sales else []
+    if records.history:
+        known = pl.col("period") if records.events is None else pl.coalesce("published", "period")
+        last = records.history.closing.select(known).to_series().top_k(2).sort().to_list()
+        days.append(last[0] if (last[-1] - last[0]).days > _LONGEST_GAP else last[-1])
+    if records.events is not None:
+        days += records.events["date"].sort().to_list()[-2:-1]
+    return max(days)
 
 
 def _from_events(
@@ -115,3 +130,16 @@ def _withheld(risky: pl.Series, causes: dict[str, pl.Series], flags: RowFlags) -
         flags.add("risky", cause, (where & ~blank).to_numpy())
         blank |= where
     return pl.select(risky=pl.when(~blank).then(risky.cast(pl.Int8))).to_series()
+
+
+def with_outcomes(
+    table: pl.DataFrame, labels: pl.DataFrame, others: pl.DataFrame, flags: RowFlags
+) -> tuple[pl.DataFrame, pl.Series]:
+    """The table with its firms' `others`, which give way to our names, and their labels."""
+    at = table.select("firm").join(labels.with_row_index(), "firm", "left", maintain_order="left")
+    flags.add("risky", "no_outcome", at["risky"].is_null().to_numpy())
+    names = column_names([*table.columns, "flags", "risky", *others.columns])[table.width + 2 :]
+    carried = (
+        cells.gather(at["index"]).alias(name) for cells, name in zip(others, names, strict=True)
+    )
+    return table.with_columns(carried), at["risky"]

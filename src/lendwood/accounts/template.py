@@ -1,4 +1,4 @@
-"""A workbook to fill in with statements, links and events."""
+"""A workbook to fill in with statements, invoices, links and events."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,18 @@ _TEXT, _DATE, _AMOUNT = "@", "yyyy-mm-dd", "#,##0.00"
 _SHEETS = {
     "statements": {"firm": _TEXT, "period": _DATE, "published": _DATE}
     | dict.fromkeys(ITEMS, _AMOUNT),
+    "sales": {
+        **{"firm": _TEXT, "buyer": _TEXT, "number": _TEXT, "date": _DATE, "amount": _AMOUNT},
+        **{"status": _TEXT, "due": _DATE, "settled": _DATE, "disputed": _TEXT},
+    },
+    "purchases": {
+        "firm": _TEXT,
+        "seller": _TEXT,
+        "number": _TEXT,
+        "date": _DATE,
+        "amount": _AMOUNT,
+        "status": _TEXT,
+    },
     "links": {
         **{"firm": _TEXT, "core": _TEXT, "start": _DATE, "end": _DATE, "core_rating": _TEXT},
         **dict.fromkeys(("goods", "industry_trend", "relationship"), "General"),

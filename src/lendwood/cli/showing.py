@@ -31,13 +31,19 @@ def demo(**given: Any) -> None:
                 "-o" if name == "output" else flag(name),
             ]
             line += [] if value is True else [str(value)]
-        say(f"\n== {t(f'step.{step.command}')} ==\n$ {shlex.join(line)}")
+        say(f"\n== {t(f'step.{step.topic or step.command}')} ==\n$ {shlex.join(line)}")
         run(step.command, step.inputs | step.options)
+        if step.topic == "supplier_score":
+            scored = lendwood.load(str(step.inputs["model"])).score(step.inputs["data"])
+            say(wrapped(t("supplier_result", **scored.row(0, named=True))))
 
     t = page_words("demo")
     say(t("writing"))
     folder = lendwood.demo(**given, run=show)
-    files = ({"name": name, "content": t(f"file.{name.replace('.', '_')}")} for name in FILES)
+    files = (
+        {"name": name, "content": t(f"file.{name.replace('.', '_').replace('-', '_')}")}
+        for name in FILES
+    )
     say_grids(grid(t, t("done", folder=folder.resolve()), files, 2))
     say("\n" + t("open", path=folder / "model.html"))
 
@@ -58,12 +64,12 @@ def inspect(json: bool = False, **given: Any) -> None:
 
 def indicators(template: str | None = None, **given: Any) -> None:
     if template is not None:
-        if given.keys() & {"statements", "links", "events", "output"}:
+        if given.keys() & {"statements", "sales", "links", "events", "output"}:
             raise LendwoodError("commands.template_alone")
         lendwood.indicators_template(template)
         say(Message("commands.wrote_template", path=template))
         return
-    if "statements" in given and "output" not in given:
+    if given.keys() & {"statements", "sales"} and "output" not in given:
         raise LendwoodError("commands.no_output")
     result, t = lendwood.indicators(**given, log=note), page_words("commands")
     frame = result.frame
@@ -151,7 +157,7 @@ def monitor(json: bool = False, **given: Any) -> int:
     return ALARM_STATUS if result.verdict.level == "alarm" else 0
 
 
-def recalibrate(json: bool = False, **given: Any) -> None:
+def recalibrate(json: bool = False, **given: Any) -> int:
     from lendwood.report.recalibration import recalibration_grids
     from lendwood.workflows.model_files import report_beside
 
@@ -169,6 +175,7 @@ def recalibrate(json: bool = False, **given: Any) -> None:
             _conclude(result)
             say(f"\n{model.describe()}")
     _wrote(given, "output", "report")
+    return ALARM_STATUS if result.verdict.level == "alarm" else 0
 
 
 def portfolio(json: bool = False, **given: Any) -> None:

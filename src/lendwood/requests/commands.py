@@ -13,6 +13,7 @@ from lendwood.requests.data import (
     ReadOptions,
     Roles,
     Scoring,
+    Values,
 )
 from lendwood.requests.declaration import File, Names, Source, listed, option
 from lendwood.requests.modelling import (
@@ -49,10 +50,22 @@ class IndicatorsRequest(Labelling, Calendar, OwnHeaders, ReadOptions, Writing, R
     command = "indicators"
     statements: Source | Iterable[Source] = None
     _: KW_ONLY
+    sales: Source | Iterable[Source] = option(value="FILE")
+    purchases: Source | Iterable[Source] = option(value="FILE")
+    as_of: Values = option(value="DATE")
     links: Source = option(value="FILE")
     events: Source = option(value="FILE")
+    outcomes: Source = option(value="FILE")
+    paper: bool = option(False)
     output: File | None = option(value="OUT")
     firm_id: str | None = option(value="ID")
+
+    def check(self) -> None:
+        super().check()
+        if self.events is not None and self.outcomes is not None:
+            raise LendwoodError("options.two_labels")
+        if self.paper and self.sales is not None:
+            raise LendwoodError("options.paper_with_sales")
 
 
 @dataclass(frozen=True)

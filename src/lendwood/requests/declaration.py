@@ -157,7 +157,7 @@ def _check_use(entry: Declared, given: Any) -> None:
 def _checked(entry: Declared, given: Any) -> Any:
     if given is None:
         return False if entry.kind is bool else entry.default
-    if not entry.is_repeatable or isinstance(given, Mapping):
+    if not entry.is_repeatable or isinstance(given, Mapping) or hasattr(given, "columns"):
         return _checked_value(entry, given)
     values = listed(given)
     if entry.rule and entry.rule.among:

@@ -4,15 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from lendwood.requests.data import Values
 from lendwood.requests.declaration import Options, Pairs, option
 from lendwood.requests.running import Seeded
-from lendwood.wording.messages import LendwoodError
+from lendwood.wording.messages import LendwoodError, Option
 
 
 @dataclass(frozen=True, kw_only=True)
 class Calendar(Options):
     flows: str | None = option(among=("year-to-date", "quarterly", "yearly"))
-    year_end: int = option(12, "MONTH", least=1, most=12)
+    year_end: int | None = option(None, "MONTH", least=1, most=12)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,13 +22,17 @@ class Labelling(Options):
     same_date: bool = option(False)
     plain_st: bool = option(False)
     observed_until: date | str | None = option(value="DATE")
+    risky: Values = option(value="VALUE")
+    non_risky: Values = option(value="VALUE")
 
     def check(self) -> None:
         super().check()
         try:
             self.last_day()
         except ValueError:
-            raise LendwoodError("options.not_a_day", value=self.observed_until) from None
+            raise LendwoodError(
+                "options.not_a_day", option=Option("observed_until"), value=self.observed_until
+            ) from None
 
     def last_day(self) -> date | None:
         given = self.observed_until

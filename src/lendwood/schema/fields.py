@@ -1,5 +1,8 @@
 """A table's columns by what they mean, with errors that name the user's own header and row."""
 
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 
@@ -9,8 +12,11 @@ from lendwood.schema.names import find_column, name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import read_periods
 from lendwood.schema.texts import distinct, is_missing, read_texts
+from lendwood.schema.units import label_key, stated_unit, unit_of
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError, Message, Option
+
+_FAR_YEAR = r"^(9999|2999|2099)|[-/. ](9999|2999|2099)$"
 
 
 class HeaderMap:
@@ -29,12 +35,18 @@ class HeaderMap:
         mapped = {field: find_column(table, self.headers.get(field, ())) for field in layout}
         taken = {name_key(header) for header in mapped.values() if header}
         self.seen |= taken
-        found = {
-            field: mapped[field]
-            or find_column(table, [name for name in names if name_key(name) not in taken])
-            for field, names in layout.items()
-        }
-        return FieldTable(table, {field: header for field, header in found.items() if header})
+        plain = {label_key(header): header for header in reversed(table.frame.columns)}
+        exact = {name_key(header): header for header in reversed(table.frame.columns)}
+        found = {}
+        for field, names in layout.items():
+            keys = (name_key(name) for name in names)
+            headers = [mapped[field], *(exact.get(key) or plain.get(key) for key in keys)]
+            found[field] = [
+                h
+                for h in dict.fromkeys(headers)
+                if h and (h == mapped[field] or name_key(h) not in taken)
+            ]
+        return FieldTable(table, {field: headers for field, headers in found.items() if headers})
 
     def check_all_seen(self) -> None:
         for field, headers in self.headers.items():
@@ -46,14 +58,15 @@ class HeaderMap:
 class FieldTable:
     """The fields that a table has. One that it lacks reads as blank."""
 
-    def __init__(self, table: Table, headers: dict[str, str]):
-        self.table, self.headers = table, headers
+    def __init__(self, table: Table, candidates: dict[str, list[str]]):
+        self.table, self.candidates = table, candidates
+        self.headers = {field: headers[0] for field, headers in candidates.items()}
 
     def __contains__(self, field: str) -> bool:
         return field in self.headers
 
     def only(self, rows: pl.Series) -> "FieldTable":
-        return FieldTable(self.table.take(rows.arg_true().to_numpy()), self.headers)
+        return FieldTable(self.table.take(rows.arg_true().to_numpy()), self.candidates)
 
     def require(self, *fields: str) -> None:
         for field in fields:
@@ -82,6 +95,42 @@ class FieldTable:
         if field not in self:
             return self._blank(field, pl.Date())
         return pl.Series(field, read_periods(self.table, self.headers[field]))
+
+    def ends(self, field: str) -> pl.Series:
+        """Dates, where a year such as 9999 says that there is no end."""
+        texts = self.texts(field)
+        if not (is_open := texts.str.contains(_FAR_YEAR).fill_null(False)).any():
+            return self.dates(field)
+        frame = texts.set(is_open, None).to_frame(self.headers[field])
+        return FieldTable(replace(self.table, frame=frame), self.candidates).dates(field)
+
+    def amounts(self, field: str) -> pl.Series:
+        """Numbers, times the unit that the row, the header or the lines about it state."""
+        if field not in self:
+            return self.numbers(field)
+        unit = stated_unit(self.headers[field])
+        return self.numbers(field) * (unit or self._row_units.fill_null(self._table_unit(field)))
+
+    @cached_property
+    def _row_units(self) -> pl.Series:
+        texts = self.texts("unit")
+        sizes = {text: unit_of(text) for text in texts.drop_nulls().unique()}
+        if not any(sizes.values()):  # 单位 can also be the firm
+            return pl.Series([None], dtype=pl.Float64)
+        units = texts.replace_strict(sizes, default=None, return_dtype=pl.Float64)
+        self.refuse("unit", units.is_null() & texts.is_not_null(), Message("schema.not_a_unit"))
+        return units
+
+    def _table_unit(self, field: str) -> float:
+        columns, units = self.table.frame.columns, set()
+        for row in self.table.omitted.passed_over:
+            cells = [unit_of(cell) for cell in row.text.split()] if row.why == "labels" else []
+            if len(cells) == len(columns):
+                cells = [cells[columns.index(self.headers[field])]]
+            units |= set(cells) if row.why == "labels" and any(cells) else {stated_unit(row.text)}
+        if len(stated := units - {None}) > 1:
+            raise LendwoodError("schema.two_units", name=self.table.name)
+        return next(iter(stated), None) or 1.0
 
     def numbers(self, field: str) -> pl.Series:
         """Where the header is repeated, the copies fill each other's blanks and must agree."""

@@ -9,9 +9,10 @@ from lendwood.tables.numerals import MISSING_MARKS
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError, Text
 
-# PT marked firms suspended after three years of losses, the step beyond *ST. The letters must
-# stand apart from the name, or "STEEL Ltd" and Indonesia's "PT Astra" would count.
-STAR_ST = r"^(?:[SG]? ?\* ?ST|PT ?\p{Han})"
+# PT marked firms suspended after three years of losses, the step beyond *ST, and 退 marks
+# those being delisted. The letters must stand apart from the name, or "STEEL Ltd" and
+# Indonesia's "PT Astra" would count.
+STAR_ST = r"^(?:[SG]? ?\* ?ST|PT ?\p{Han}|退市\p{Han})|\p{Han}退$"
 PLAIN_ST = r"^[SG]?ST(?:$|[\s\p{Han}])"
 # An exchange is dropped only from a code of its own range, since SZ and SH may also be branches.
 _EXCHANGES = {"sz": "[023][0-9]", "s[hs]": "(?:6[0-9]|90)", "bj": "(?:[48][0-9]|92)"}
@@ -19,7 +20,7 @@ _LISTED = "|".join(
     rf"^(?:{mark}\.?{start}[0-9]{{4}}|{start}[0-9]{{4}}\.{mark})$"
     for mark, start in _EXCHANGES.items()
 )
-_STATUS = r"^(?:[SGＳＧ]? ?[*＊]? ?[SＳ][TＴ]|[PＰ][TＴ])\s*"
+_STATUS = r"^(?:[SGＳＧ]? ?[*＊]? ?[SＳ][TＴ]|[PＰ][TＴ]|退市)\s*|退$"
 
 
 def firm_keys(ids: pl.Series) -> pl.Series:

@@ -105,6 +105,12 @@ def _holds_numbers(table: Table, column: str) -> bool:
     return 2 * are_numerals(first).sum() > len(first)
 
 
+def period_of(text: str) -> date | None:
+    """One text that needs no other to tell the day from the month."""
+    days = {_parse(_tidy(text), day_first) for day_first in (True, False)} - {None}
+    return days.pop() if len(days) == 1 else None
+
+
 def holds_periods(table: Table, column: str) -> bool:
     """Whether most of a column's first values are periods of some spelling."""
     first = read_texts(table.first_values(column, 200), column).drop_nulls()

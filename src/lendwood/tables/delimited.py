@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
@@ -22,14 +23,26 @@ _FRACTION = re.compile(r"(?!(19|20)\d\d\.\d\d?$)-?(0|[1-9]\d{0,12})\.\d*[1-9]")
 _SEPARATORS = "\t;|,"  # the first wins a tie, since commas also occur inside numbers
 
 
-def read_delimited(path: Path, options: ReadOptions, *, keep_text: bool) -> Iterator[Table]:
-    """Yield the file in chunks. Unless `keep_text`, columns of plain fractions come as floats."""
+@contextmanager
+def open_records(
+    path: Path, options: ReadOptions
+) -> Iterator[tuple[Iterator[list[str]], str, str]]:
+    """The rows as the csv module gives them, with the encoding and the separator."""
     encoding = options.encoding or find_encoding(path)
     with open_text(path, encoding) as stream:
         lines = list(islice(read_lines(stream, path), MARGIN_ROWS))
         _check_is_text(path, "".join(lines))
         separator = _find_separator(lines)
-        records = read_records(chain(lines, read_lines(stream, path)), separator, path, 0)
+        yield (
+            read_records(chain(lines, read_lines(stream, path)), separator, path, 0),
+            encoding,
+            separator,
+        )
+
+
+def read_delimited(path: Path, options: ReadOptions, *, keep_text: bool) -> Iterator[Table]:
+    """Yield the file in chunks. Unless `keep_text`, columns of plain fractions come as floats."""
+    with open_records(path, options) as (records, encoding, separator):
         head = list(islice(records, _HEAD_ROWS))
     layout = find_layout(head, path)
     # Some programs end each data row with a separator, but not the header.

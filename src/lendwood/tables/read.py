@@ -97,7 +97,7 @@ def _read(source: Source, options: ReadOptions, *, whole: bool, keep_text: bool)
 
 
 def _read_file(path: Path, options: ReadOptions, whole: bool, keep_text: bool) -> Iterator[Table]:
-    kind = _file_kind(path)
+    kind = file_kind(path)
     if options.sheet is not None and kind != "excel":
         raise LendwoodError("tables.no_sheets", path=path)
     if whole or kind in _WHOLE_FILE_READERS:
@@ -112,7 +112,7 @@ def _read_file(path: Path, options: ReadOptions, whole: bool, keep_text: bool) -
         yield _WHOLE_FILE_READERS[kind](path, options)
 
 
-def _file_kind(path: Path) -> str:
+def file_kind(path: Path) -> str:
     """Content counts before the extension, since many an exported .xls is really text."""
     if path.is_dir():
         return "parquet"

@@ -71,7 +71,8 @@ class Words:
     def column(self, name: str) -> str:
         """`R1` becomes `Current ratio (R1)`. Any other column keeps its name."""
         title = self.find(f"terms.indicator.{name}")
-        return self("terms.titled", title=title, name=name) if title else name
+        is_plain = not title or title.casefold() == name
+        return name if is_plain else self("terms.titled", title=title, name=name)
 
     def _field(self, name: str, form: str, quote: str | None, fields: dict[str, Any]) -> str:
         if name.startswith("@"):

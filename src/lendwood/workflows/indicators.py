@@ -1,38 +1,41 @@
-"""From financial statements to the paper's 18 indicators."""
+"""From statements and invoices to a table of indicators."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from lendwood.accounts.flags import RowFlags
-from lendwood.accounts.indicators import indicator_table, sme_rows
-from lendwood.accounts.labelling import label_rows
-from lendwood.accounts.relations import read_events, read_links
-from lendwood.accounts.sources import open_sources
-from lendwood.accounts.statements.history import History
-from lendwood.accounts.statements.reading import read_statements
+from lendwood.accounts.indicators import indicator_table
+from lendwood.accounts.labelling import label_rows, with_outcomes
+from lendwood.accounts.records import read_records
+from lendwood.accounts.relations import read_outcomes
+from lendwood.accounts.rows import rows_for
+from lendwood.accounts.sources import LEDGERS, SIDES, each_source, open_sources
 from lendwood.requests.commands import IndicatorsRequest, TemplateRequest
 from lendwood.requests.data import ReadOptions
-from lendwood.requests.declaration import Source
 from lendwood.requests.functions import takes
 from lendwood.runtime.outputs import Output, check_outputs
 from lendwood.schema.fields import HeaderMap
-from lendwood.schema.headers import EVENTS, LINKS, STATEMENTS
+from lendwood.schema.headers import STATEMENTS
+from lendwood.schema.periods import period_of
+from lendwood.schema.roles import as_texts
 from lendwood.tables.write import table_output, write_table
-from lendwood.wording.messages import LendwoodError, Message
+from lendwood.wording.messages import LendwoodError, Message, Notice, Option
+
+_IDLE_DAYS = 31  # after which a ledger has ended, and is not merely quiet
 
 
 @dataclass(frozen=True, eq=False)
 class Indicators:
-    """The paper's Table 1 for a set of firms.
+    """The indicators of a set of firms.
 
     Attributes
     ----------
     frame : polars.DataFrame
-        `firm`, `period`, `core`, `R1` to `R18`, `flags` and, where there is a label, `risky`.
+        `firm`, `period`, the indicators, `flags` and, where there is a label, `risky`.
     notes : list of str
         How the inputs were read, and where the label came from.
     causes : dict
@@ -50,35 +53,46 @@ class Indicators:
 
 @takes(IndicatorsRequest)
 def indicators(request: IndicatorsRequest) -> Indicators:
-    """Build the paper's 18 indicators, one row for each SME and period.
+    """Build indicators from statements and invoices, one row for each SME and period.
 
-    Without `events`, the label comes from *ST in the firms' names.
+    Without `events` or `outcomes`, the label comes from *ST in the firms' names.
 
     Returns
     -------
     Indicators
     """
-    files = _each(request.statements)
-    if not files:
+    output = request.output
+    table = table_output(output, ("firm", "period", "flags"))
+    earlier = (
+        Path(output).resolve()
+        if output and Path(output).is_file() and table.is_ours(Path(output))
+        else None
+    )
+    files = each_source(request.statements, earlier)
+    others = {kind: each_source(getattr(request, kind), earlier) for kind in LEDGERS}
+    others |= {kind: [given] for kind in SIDES if (given := getattr(request, kind)) is not None}
+    if not (files or others["sales"]):
         raise LendwoodError("accounts.no_statements")
-    side, output = {"links": request.links, "events": request.events}, request.output
-    table = table_output(output, ("firm", "period", "R1", "flags"))
-    check_outputs([table], [*files, *side.values()], request.overwrite)
-    headers = HeaderMap(request.mapping, STATEMENTS, LINKS, EVENTS)
-    sources = open_sources(files, side, request.part(ReadOptions), headers)
-    notes = sources.notes
+    check_outputs([table], [*files, *chain(*others.values())], request.overwrite)
+    dates = list(map(_day, as_texts(request.as_of)))
+    headers = HeaderMap(request.mapping, STATEMENTS, *SIDES.values(), *LEDGERS.values())
+    sources = open_sources(files, others, request.part(ReadOptions), headers)
+    records, notes = read_records(sources, request), sources.notes
 
-    history = History(read_statements(sources, request.firm_id, request, notes), request)
-    firms = history.closing["firm"].unique(maintain_order=True)
-    linked = read_links(sources.side["links"], firms, notes) if "links" in sources.side else None
-    rows = sme_rows(history, linked)
+    rows = rows_for(records.history, records.sales, records.links, dates)
+    if (
+        records.sales
+        and (rows["period"].sort()[-1] - (last := records.sales.last_day)).days > _IDLE_DAYS
+    ):
+        notes.append(Notice("accounts.ledger_ends", last=last))
     flags = RowFlags(len(rows))
-    frame = indicator_table(history, rows, linked, flags)
-
-    happened = None
-    if "events" in sources.side:
-        happened = read_events(sources.side["events"], firms, request.plain_st, notes)
-    label = label_rows(rows, happened, request, flags, notes)
+    frame = indicator_table(records, rows, flags, request.paper)
+    label: pl.Series | None
+    if "outcomes" in sources.side:
+        outcomes = read_outcomes(sources.side["outcomes"], records.firms, request, notes)
+        frame, label = with_outcomes(frame, *outcomes, flags)
+    else:
+        label = label_rows(rows, records, request, flags, notes)
     frame = frame.with_columns(flags.texts(), *([] if label is None else [label]))
     if output is not None:
         write_table(frame, output)
@@ -88,7 +102,7 @@ def indicators(request: IndicatorsRequest) -> Indicators:
 
 @takes(TemplateRequest)
 def indicators_template(request: TemplateRequest) -> None:
-    """Write an Excel workbook to fill in with statements, links and events."""
+    """Write an Excel workbook to fill in with statements, invoices, links and events."""
     from lendwood.accounts.template import write_template
 
     path = Path(request.path)
@@ -100,9 +114,7 @@ def indicators_template(request: TemplateRequest) -> None:
     write_template(path)
 
 
-def _each(given: Any) -> list[Source]:
-    """The sources in a list of them, as against one source, which may be a list of records."""
-    is_records = isinstance(given, list) and any(isinstance(entry, Mapping) for entry in given)
-    if isinstance(given, list | tuple) and not is_records:
-        return [source for entry in given for source in _each(entry)]
-    return [] if given is None else [given]
+def _day(text: str) -> date:
+    if (day := period_of(text)) is None:
+        raise LendwoodError("options.not_a_day", option=Option("as_of"), value=text)
+    return day

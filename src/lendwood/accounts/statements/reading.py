@@ -1,12 +1,13 @@
-"""Statements from any number of tables, merged into one row for each firm and period."""
+"""Statements from any number of tables and forms, as rows with the same columns."""
 
 import re
+from datetime import date
 
 import polars as pl
 
 from lendwood.accounts.sources import Sources
-from lendwood.accounts.statements.calendar import check_flows, month_number
-from lendwood.requests.supply_chain import Calendar
+from lendwood.accounts.statements.forms import FormStatement
+from lendwood.accounts.statements.versions import as_versions, month_number
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import (
     PLAIN_ST,
@@ -16,129 +17,174 @@ from lendwood.schema.firms import (
     marked,
     without_status,
 )
-from lendwood.schema.headers import BALANCES, FLOWS, ITEMS, LISTED_NAMES
-from lendwood.schema.names import name_key
-from lendwood.wording.messages import LendwoodError, Message
+from lendwood.schema.headers import ITEMS, LISTED_NAMES
+from lendwood.schema.names import find_column, name_key
+from lendwood.wording.messages import LendwoodError, Message, Text
 
-# CSMAR's B, and Tushare's report types but 1, which are single quarters, restated or the parent's.
-_NOT_CONSOLIDATED = r"(?i)^(b|[2-9]|1[0-2])$|母公司|parent|单季"
-_STATEMENT = ("firm", "month", "opening")
+USUAL_ITEMS = [
+    item
+    for item in ITEMS
+    if item not in ("interest_expense", "cost_of_sales", "retained_earnings", "operating_cash_flow")
+]
+FLOW_KINDS = ("year-to-date", "quarterly", "yearly")
+# Of CSMAR, Tushare and Wind: the kinds of row that give way to a consolidated one, the least first.
+_SCOPES = (
+    r"^(4|5|11|40800[45]000)$|调整",
+    r"(?i)^(b|6|9|10|12|40800[69]000|408010000)$|母公司|parent",
+    r"^([2378]|40800[2378]000)$|单季",
+)
+_COSTS = "interest_expense", "cost_of_sales"  # which some layouts give a minus sign
+_CHINESE_VENDORS = ("ts_code", "B001101000", "OPERATE_INCOME", "OPER_REV")  # always year-to-date
+_COLUMNS = pl.Schema(
+    {
+        "firm": pl.String,
+        "period": pl.Date,
+        "published": pl.Date,
+        "name": pl.String,
+        "opening": pl.Boolean,
+    }
+    | {"scope": pl.Int8, "flows": pl.String, "year_end": pl.Int64, "is_chinese": pl.Boolean}
+    | dict.fromkeys(ITEMS, pl.Float64)
+)
 
 
-def read_statements(
-    sources: Sources, firm_id: str | None, calendar: Calendar, notes: list[Message]
-) -> pl.DataFrame:
+def read_statements(sources: Sources, firm_id: str | None, notes: list[Message]) -> pl.DataFrame:
     """The frame that `History` takes, with `name` where the names show a listed firm's status."""
-    tables = [_consolidated(columns, notes) for columns in sources.statements]
+    tables = [columns for columns, _ in sources.statements]
     own_firms = [firm_id] * len(tables) if firm_id else _own_firms(sources)
     frames = [_rows(columns, firm) for columns, firm in zip(tables, own_firms, strict=True)]
-    for columns, frame in zip(tables, frames, strict=True):
-        check_flows(calendar, frame, columns.table)
-    rows = pl.concat(frame.with_columns(source=number) for number, frame in enumerate(frames))
-    rows = rows.with_columns(as_spelled_in(rows["firm"], rows["firm"]))
-    for columns, frame in zip(tables[1:], frames[1:], strict=True):
+    frames += [_form_rows(sources.forms, firm_id)] if sources.forms else []
+    rows = pl.concat(
+        frame.select(*_COLUMNS)
+        .cast(_COLUMNS)
+        .with_row_index("position")
+        .with_columns(source=number)
+        for number, frame in enumerate(frames)
+    )
+    rows = rows.with_columns(
+        as_spelled_in(rows["firm"], rows["firm"]), month=month_number(pl.col("period"))
+    )
+    for columns, frame in zip(tables[1:], frames[1:], strict=False):
         check_leading_zeros(frame["firm"], frames[0]["firm"], columns.table.name)
-    merged = _merged(rows, tables)
+
+    def place(source: int, position: int) -> tuple[Text, bool]:
+        """Where a row is, and whether it names its firm."""
+        if source < len(tables):
+            return tables[source].table.place(position), "firm" in tables[source]
+        return sources.forms[position][0].place, bool(sources.forms[position][0].firm)
+
+    merged = as_versions(_best_scope(rows, notes), place)
     if merged["opening"].all():
         raise LendwoodError("accounts.all_opening")
-    if absent := [i for i in ITEMS if i != "interest_expense" and merged[i].is_null().all()]:
+    if absent := [item for item in USUAL_ITEMS if merged[item].is_null().all()]:
         notes.append(Message("accounts.absent_items", absent=absent))
     return merged if _names_show_status(tables, merged["name"]) else merged.drop("name")
 
 
-def _consolidated(columns: FieldTable, notes: list[Message]) -> FieldTable:
-    columns.require("period")
-    table = columns.table
-    keep = ~columns.texts("scope").str.contains(_NOT_CONSOLIDATED).fill_null(False)
-    if keep.all():
-        return columns
-    if not keep.any():
-        raise LendwoodError(
-            "accounts.none_consolidated", name=table.name, column=columns.headers["scope"]
-        )
-    notes.append(Message("accounts.not_consolidated", count=(~keep).sum(), name=table.name))
-    return columns.only(keep)
+def _best_scope(rows: pl.DataFrame, notes: list[Message]) -> pl.DataFrame:
+    """A row gives way only to a better one of the same statement, or is one of its versions."""
+    scope, same = pl.col("scope"), ("firm", "month", "opening", "source")
+    if not rows["scope"].max():
+        return rows
+    is_version = (
+        (scope == 1)
+        & (scope == scope.min().over(*same, "published"))
+        & pl.col("published").is_not_null()
+    )
+    is_stray_quarter = (scope == 3) & (scope.min().over("firm", "source") < 3)
+    kept = rows.filter(((scope == scope.min().over(same)) | is_version) & ~is_stray_quarter)
+    if len(kept) < len(rows):
+        notes.append(Message("accounts.not_consolidated", count=len(rows) - len(kept)))
+    return kept
 
 
 def _own_firms(sources: Sources) -> list[str]:
     """A lone balance sheet and income statement are one firm's, unless named by two codes."""
-    alone = [number for number, columns in enumerate(sources.statements) if "firm" not in columns]
-    items = [item for number in alone for item in ITEMS if item in sources.statements[number]]
-    names = [sources.own_firms[number] for number in alone]
-    codes = set(re.findall(r"\d{6}", " ".join(names)))
-    if names and len(items) == len(set(items)) and len(codes) < 2:
-        return [names[0]] * len(sources.statements)
-    return sources.own_firms
+    alone = [(columns, name) for columns, name in sources.statements if "firm" not in columns]
+    items = [item for columns, _ in alone for item in ITEMS if item in columns]
+    codes = set(re.findall(r"\d{6}", " ".join(name for _, name in alone)))
+    is_one_firm = alone and len(items) == len(set(items)) and len(codes) < 2
+    return [alone[0][1] if is_one_firm else name for _, name in sources.statements]
 
 
 def _rows(columns: FieldTable, own_firm: str) -> pl.DataFrame:
+    columns.require("period")
     firm, period, published = columns.texts("firm"), *map(columns.dates, ("period", "published"))
     names = columns.texts("name") if "name" in columns else firm.alias("name")
     if "firm" in columns:
         columns.refuse("firm", firm.is_null(), Message("accounts.no_firm"))
     columns.refuse("period", period.is_null(), Message("accounts.no_period"))
-    opening = period.dt.ordinal_day() == 1
+    columns.refuse("period", period.dt.truncate("1y") > date.today(), Message("accounts.future"))
+    frame = pl.DataFrame([without_status(firm.fill_null(own_firm)), period, published, names])
+    # A year of 52 weeks can end on 1 January, but then the firm's others miss the month's end.
+    day, is_new_year = pl.col("period"), pl.col("period").dt.ordinal_day() == 1
+    by_weeks = ((day != day.dt.month_end()) & (day.dt.day() > 1)).any().over("firm")
+    opening = frame.select(is_new_year & ~by_weeks).to_series()
     starts = (period.dt.day() == 1) & ~opening
-    if 2 * starts.sum() > (~opening).sum():  # now and then, a 52-week year does end on the 1st
-        problem = Message("accounts.month_start")
-        columns.refuse("period", starts, problem)
+    if 2 * starts.sum() > (~opening).sum():
+        columns.refuse("period", starts, Message("accounts.month_start"))
     columns.refuse(
         "published", (published < period) & ~opening, Message("accounts.published_early")
     )
-    frame = pl.DataFrame(
-        [
-            without_status(firm.fill_null(own_firm)),
-            *(period, published, names, opening.alias("opening")),
-            *map(columns.numbers, ITEMS),
-        ]
+    is_vendors = find_column(columns.table, _CHINESE_VENDORS) is not None
+    flows, year_end = columns.texts("flows").str.to_lowercase(), columns.numbers("year_end")
+    columns.refuse(
+        "flows", ~flows.is_in(FLOW_KINDS), Message("accounts.not_flows", kinds=FLOW_KINDS)
     )
-    return frame.with_row_index("position").with_columns(month=month_number(pl.col("period")))
-
-
-def _merged(rows: pl.DataFrame, tables: list[FieldTable]) -> pl.DataFrame:
-    """Join the halves of each statement. It is public once both of them are."""
-    kept = (*_STATEMENT, "period", "published", "name", *ITEMS)
-    if rows.select(pl.struct(_STATEMENT).n_unique()).item() == len(rows):
-        return rows.select(kept)
-
-    def published(half: dict[str, tuple[str, ...]]) -> pl.Expr:
-        return pl.when(pl.any_horizontal(pl.col(list(half)).is_not_null())).then("published")
-
-    merged = (
-        rows.with_columns(balances=published(BALANCES), flows=published(FLOWS))
-        .group_by(_STATEMENT)
-        .agg(
-            pl.col("period", *ITEMS).max(),
-            pl.col("balances", "flows").min(),
-            pl.col(list(ITEMS)).min().name.prefix("least_"),
-            pl.col("name").first(ignore_nulls=True),
-        )
+    columns.refuse(
+        "year_end", ~year_end.is_in(list(map(float, range(1, 13)))), Message("accounts.not_a_month")
     )
-    for item in ITEMS:
-        # Two exports may round the same figure differently in its last digits.
-        clashes = merged.filter(pl.col(item) - pl.col(f"least_{item}") > 1e-12 * pl.col(item).abs())
-        if len(clashes):
-            raise _conflict(
-                rows.join(clashes.sort(_STATEMENT)[0], _STATEMENT, "semi"), item, tables
-            )
-    return merged.with_columns(published=pl.max_horizontal("balances", "flows")).select(kept)
-
-
-def _conflict(rows: pl.DataFrame, item: str, tables: list[FieldTable]) -> LendwoodError:
-    stated = rows.drop_nulls(item).sort(item, "source", "position")
-    both = [stated.row(position, named=True) for position in (0, -1)]
-    first, second = (
-        Message(
-            "accounts.amount_at",
-            amount=r[item],
-            place=tables[r["source"]].table.place(r["position"]),
-        )
-        for r in both
+    scope = _scope(columns)
+    return frame.with_columns(
+        *(_item(columns, item) for item in ITEMS),
+        opening=opening,
+        scope=scope,
+        flows=flows.fill_null(
+            pl.select(pl.when(is_vendors & (scope < 3)).then(pl.lit(FLOW_KINDS[0]))).to_series()
+        ),
+        year_end=year_end.fill_null(12) if is_vendors else year_end,
+        is_chinese=not "".join(columns.headers.get(item, "") for item in ITEMS).isascii(),
     )
-    unnamed = any("firm" not in tables[row["source"]] for row in both)
-    advice = Message("accounts.keep_one_or_name" if unnamed else "accounts.keep_one")
-    where = {"firm": both[0]["firm"], "period": both[0]["period"], "item": item}
-    return LendwoodError("accounts.conflict", **where, first=first, second=second, advice=advice)
+
+
+def _scope(columns: FieldTable) -> pl.Series:
+    texts = columns.texts("scope")
+    if name_key(columns.headers.get("scope", "")) in (
+        "类型",
+        "scope",
+    ):  # its numbers may be anything
+        texts = texts.set(texts.str.contains("^[0-9]+$").fill_null(False), None)
+    ranks = (pl.lit(texts).str.contains(kinds) * rank for rank, kinds in enumerate(_SCOPES, 1))
+    return pl.select(pl.max_horizontal(*ranks, columns.texts("revised") == "1", 0)).to_series()
+
+
+def _item(columns: FieldTable, item: str) -> pl.Series:
+    amounts = columns.amounts(item)
+    if item == "revenue":  # firms that file with the SEC each choose one of several tags
+        for header in columns.candidates.get(item, [])[1:] if amounts.has_nulls() else ():
+            spare = FieldTable(columns.table, columns.candidates | {item: [header]})
+            amounts = amounts.fill_null(spare.amounts(item))
+    return amounts.abs() if item in _COSTS else amounts
+
+
+def _form_rows(forms: list[tuple[FormStatement, str]], firm_id: str | None) -> pl.DataFrame:
+    """A statutory form runs from January, and its negative interest is income."""
+    records = [
+        {
+            item: abs(value) if item in _COSTS and not form.is_statutory else value
+            for item, value in form.items.items()
+        }
+        | {
+            "firm": form.firm or firm_id or own_firm,
+            "period": form.period,
+            "published": form.published,
+        }
+        | {"opening": form.opening, "scope": 0, "is_chinese": form.is_statutory}
+        | ({"flows": FLOW_KINDS[0], "year_end": 12} if form.is_statutory else {})
+        for form, own_firm in forms
+    ]
+    frame = pl.DataFrame(records, _COLUMNS)
+    return frame.with_columns(without_status(frame["firm"]), name=frame["firm"])
 
 
 def _names_show_status(tables: list[FieldTable], names: pl.Series) -> bool:

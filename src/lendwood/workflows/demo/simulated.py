@@ -1,7 +1,8 @@
 """A simulated book of suppliers and core enterprises. No figure in it is a real firm's.
 
 Each firm has a hidden health that drifts from quarter to quarter. It shows, with noise, in the
-firm's statements and rating. A supplier defaults when it, its core enterprise or its trade is weak.
+firm's statements, invoices and rating. A supplier defaults when it, its core enterprise or its
+trade is weak.
 """
 
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ class SimulatedBook:
     links: pl.DataFrame
     events: pl.DataFrame
     loans: pl.DataFrame  # firm, exposure, guarantee, lgd
+    sales: pl.DataFrame  # invoices
 
 
 def simulate_book(
@@ -66,7 +68,13 @@ def simulate_book(
         "guarantee": random.choice([0, 0.3, 0.5, 0.8, 1], suppliers),
         "lgd": np.round(0.6 - 0.05 * goods, 2),
     }
-    return SimulatedBook(statements, links, events, pl.DataFrame(loans))
+    sales = (
+        _invoices(random, ids, core_ids[chain], health)
+        .join(events.rename({"date": "failed"}), on="firm", how="left", maintain_order="left")
+        .filter(pl.col("failed").is_null() | (pl.col("date") < pl.col("failed")))
+        .drop("failed")
+    )
+    return SimulatedBook(statements, links, events, pl.DataFrame(loans), sales)
 
 
 def _drifting(random: np.random.Generator, firms: int, persistence: float = 0.97) -> Floats:
@@ -120,6 +128,36 @@ def _statements(
     columns = {"firm": ids.repeat(_QUARTERS), "period": periods, "published": periods + delay}
     amounts = {item: np.round(values.ravel()).astype(np.int64) for item, values in items.items()}
     return pl.DataFrame(columns | amounts).filter(pl.col("period") >= _PERIODS[3])
+
+
+def _invoices(
+    random: np.random.Generator, ids: np.ndarray, cores: np.ndarray, health: Floats
+) -> pl.DataFrame:
+    """A weak firm sells less, to fewer buyers, who pay later and dispute more."""
+    firm, quarter = np.divmod(
+        np.repeat(np.arange(health.size), random.poisson(5 * np.exp(0.25 * health)).ravel()),
+        _QUARTERS,
+    )
+    state, count = health[firm, quarter], len(firm)
+    day = _PERIODS.to_numpy()[quarter] - random.integers(0, 90, count).astype("timedelta64[D]")
+    buyer = random.geometric(1 / (3 + state.clip(-1.5)))
+    settled = day + (30 + random.gamma(3, 12 * np.exp(-0.3 * state))).astype("timedelta64[D]")
+    is_credit = random.random(count) < 0.04 * np.exp(-0.4 * state)
+    amount = random.lognormal(0, 0.5, len(ids))[firm] * random.lognormal(13 + 0.2 * state, 0.6)
+    invoices = {
+        "firm": ids[firm],
+        "buyer": np.where(
+            buyer == 1, cores[firm], np.char.add("BUYER-", (7 * firm + buyer).astype(str))
+        ),
+        "number": np.arange(1, count + 1),
+        "date": day,
+        "amount": np.where(is_credit, -0.3 * amount, amount).round(2),
+        "status": np.where(random.random(count) < 0.03 * np.exp(-0.4 * state), "void", "valid"),
+        "due": day + np.timedelta64(60, "D"),
+        "settled": np.where(settled <= _PERIODS.to_numpy()[-1], settled, np.datetime64("NaT")),
+        "disputed": np.where(random.random(count) < 0.03 * np.exp(-0.5 * state), "yes", "no"),
+    }
+    return pl.DataFrame(invoices).sort("date", "number")
 
 
 def _defaults(random: np.random.Generator, ids: np.ndarray, strength: Floats) -> pl.DataFrame:

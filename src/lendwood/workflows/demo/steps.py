@@ -18,6 +18,8 @@ from lendwood.workflows.indicators import indicators
 FILES = (
     *("statements.csv", "links.csv", "events.csv", "indicators.csv", "comparison.html"),
     *("model.lendwood", "model.html", "applicants.csv", "scored.csv", "portfolio.html"),
+    *("sales.csv", "invoices.csv", "invoices.lendwood", "invoices.html"),
+    *("supplier-sales.csv", "supplier.csv", "supplier-scored.csv"),
 )
 _RECORD = ".demo-checksums"  # of the files that the demo wrote, and so may replace
 
@@ -29,6 +31,7 @@ class Step:
     command: str
     inputs: dict[str, object]
     options: dict[str, object]
+    topic: str = ""  # where the command alone does not tell the step from another
 
 
 @takes(DemoRequest)
@@ -86,12 +89,44 @@ def _steps(folder: Path) -> list[Step]:
             {"scored": folder / "scored.csv"},
             {"approved_only": True, "report": folder / "portfolio.html"},
         ),
+        *_invoice_steps(folder),
+    ]
+
+
+def _invoice_steps(folder: Path) -> list[Step]:
+    table, model, supplier = (
+        folder / name for name in ("invoices.csv", "invoices.lendwood", "supplier.csv")
+    )
+    past: dict[str, object] = {
+        "sales": folder / "sales.csv",
+        "events": folder / "events.csv",
+        "output": table,
+    }
+    training = {
+        "risky": 1,
+        "default_rate": 0.03,
+        "output": model,
+        "report": folder / "invoices.html",
+    }
+    new = {"sales": folder / "supplier-sales.csv", "as_of": "2024-03-31", "output": supplier}
+    return [
+        Step("indicators", {}, past, "ledgers"),
+        Step("train", {"data": table}, training, "ledger_model"),
+        Step("indicators", {}, new, "supplier"),
+        Step(
+            "score",
+            {"model": model, "data": supplier},
+            {"output": folder / "supplier-scored.csv"},
+            "supplier_score",
+        ),
     ]
 
 
 def _write_inputs(folder: Path) -> None:
     past, new = simulate_book(), simulate_book(suppliers=260, seed=2, first_id=1001)
-    history = indicators(new.statements, links=new.links).frame
+    history = indicators(
+        new.statements, log=lambda line: None, links=new.links, events=new.events
+    ).frame.drop("risky")
     applicants = (
         history.filter(pl.col("period") == pl.col("period").max())
         .with_columns(pl.col(pl.Float64).round_sig_figs(5))
@@ -100,6 +135,11 @@ def _write_inputs(folder: Path) -> None:
     write_table(past.statements, folder / "statements.csv")
     write_table(past.links, folder / "links.csv")
     write_table(past.events, folder / "events.csv")
+    write_table(past.sales, folder / "sales.csv")
+    write_table(
+        new.sales.filter(firm=applicants["firm"][0]).with_columns(firm=pl.lit("SME-2001")),
+        folder / "supplier-sales.csv",
+    )
     write_table(applicants, folder / "applicants.csv")
 
 

@@ -1,0 +1,56 @@
+"""Cells that say whether something happened, or what did."""
+
+import re
+from collections.abc import Callable, Collection
+
+import polars as pl
+
+from lendwood.schema.fields import FieldTable
+from lendwood.schema.texts import category_key
+from lendwood.wording.messages import Message
+
+_ANSWERS = dict.fromkeys(("1", "true", "yes", "y", "t", "x", "是", "有"), True)
+_ANSWERS |= dict.fromkeys(("0", "false", "no", "n", "f", "否", "无"), False)
+_RISKY = re.compile(
+    r"(in |payment )?default(ed)?|bad|risky|bankrupt(cy)?|insolven(t|cy)|liquidat(ed|ion)|lost|loss"
+    r"|(written|write|charged?)[- ]?off|chgoff|delist(ed|ing)|non-?performing|npl|[sg]?\*? ?st|pt"
+    r"|已?(违约|破产|核销|退市)|不良|坏账|代偿|次级|可疑|损失|实施\*?st"
+)
+_HARMLESS = re.compile(
+    r"(fully )?(re|pre)?paid([- ](off|in full))?|settled|good|normal|performing|current"
+    r"|(no|non|not)[- ]?(default(ed)?|risky)|已?(结清|还清|还款)|正常(结清)?|未违约|提前还款"
+)
+
+
+def yes_or_no(columns: FieldTable, field: str) -> pl.Series:
+    return _read(columns, field, _ANSWERS.get, Message("accounts.not_yes_or_no"))
+
+
+def is_risky(
+    columns: FieldTable, field: str, risky: Collection[str], non_risky: Collection[str]
+) -> pl.Series:
+    """By the user's words first. A word that is not known has to be named."""
+    named = dict.fromkeys(map(category_key, risky), True) | dict.fromkeys(
+        map(category_key, non_risky), False
+    )
+    keys = set(map(category_key, columns.texts(field).drop_nulls().unique()))
+    # Of two values, naming one names the other.
+    if field == "outcome" and len(keys) == 2 and len(said := keys & named.keys()) == 1:
+        named |= dict.fromkeys(keys - said, not named[min(said)])
+
+    def meaning(key: str) -> bool | None:
+        if key in named or (key in _ANSWERS and field == "outcome"):
+            return named.get(key, _ANSWERS.get(key))
+        return True if _RISKY.fullmatch(key) else False if _HARMLESS.fullmatch(key) else None
+
+    return _read(columns, field, meaning, Message("accounts.unknown_outcome"))
+
+
+def _read(
+    columns: FieldTable, field: str, meaning: Callable[[str], bool | None], problem: Message
+) -> pl.Series:
+    texts = columns.texts(field)
+    meanings = {text: meaning(category_key(text)) for text in texts.drop_nulls().unique()}
+    answers = texts.replace_strict(meanings, default=None, return_dtype=pl.Boolean)
+    columns.refuse(field, answers.is_null() & texts.is_not_null(), problem)
+    return answers.cast(pl.Boolean)

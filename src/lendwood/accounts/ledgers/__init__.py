@@ -1,0 +1,1 @@
+"""Invoice ledgers: reading them, and what they show of a firm on a date."""

@@ -1,0 +1,51 @@
+"""All that is known of the firms, read and matched by their ids."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from lendwood.accounts.ledgers.reading import Ledger, read_ledger
+from lendwood.accounts.relations import read_events, read_links
+from lendwood.accounts.sources import Sources
+from lendwood.accounts.statements.history import History
+from lendwood.accounts.statements.reading import read_statements
+from lendwood.requests.commands import IndicatorsRequest
+from lendwood.wording.messages import LendwoodError, Notice
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    firms: pl.Series  # that have statements or sales
+    history: History | None
+    sales: Ledger | None
+    purchases: Ledger | None
+    links: pl.DataFrame | None
+    events: pl.DataFrame | None
+
+
+def read_records(sources: Sources, request: IndicatorsRequest) -> Records:
+    notes, side = sources.notes, sources.side
+    firms, history, ledgers = pl.Series("firm", [], pl.String), None, {}
+    if sources.statements or sources.forms:
+        history = History(read_statements(sources, request.firm_id, notes), request, notes)
+        firms = history.closing["firm"].unique(maintain_order=True)
+    if "purchases" in sources.ledgers and "sales" not in sources.ledgers:
+        raise LendwoodError("accounts.purchases_alone")
+    for kind in (kind for kind in ("sales", "purchases") if kind in sources.ledgers):
+        tables = sources.ledgers.pop(kind)  # which frees them, once they are read
+        # One ledger without a firm column, beside one firm's other records, is that firm's.
+        only = request.firm_id or (
+            firms[0] if len(firms) == 1 == len({name for _, name in tables}) else None
+        )
+        ledgers[kind] = ledger = read_ledger(
+            kind, [(each, only or name) for each, name in tables], firms, notes
+        )
+        strangers = ledger.firms.filter(~ledger.firms.is_in(firms.implode())).alias("firm")
+        if len(firms) and len(strangers):
+            notes.append(Notice(f"accounts.only.{kind}", firms=strangers.to_list()))
+        firms = pl.concat([firms, strangers]) if kind == "sales" else firms
+    links = (
+        read_links(side["links"], firms, history is not None, notes) if "links" in side else None
+    )
+    events = read_events(side["events"], firms, request, notes) if "events" in side else None
+    return Records(firms, history, ledgers.get("sales"), ledgers.get("purchases"), links, events)

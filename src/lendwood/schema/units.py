@@ -1,0 +1,48 @@
+"""The unit that a title, a header or a cell states for amounts, and a header without it."""
+
+import re
+import unicodedata
+
+from lendwood.schema.names import name_key
+
+_SIZES = {
+    **{"元": 1, "百元": 1e2, "千元": 1e3, "万元": 1e4, "十万元": 1e5, "百万元": 1e6, "千万元": 1e7},
+    **{"亿元": 1e8, "千": 1e3, "万": 1e4, "百万": 1e6, "亿": 1e8, "yuan": 1, "ones": 1},
+    **dict.fromkeys(("thousand", "thousands", "000", "000s", "k"), 1e3),
+    **dict.fromkeys(("million", "millions", "m", "mn", "mm"), 1e6),
+    **dict.fromkeys(("billion", "billions", "bn"), 1e9),
+}
+_MONEY = r"(?:rmb|cny|usd|eur|gbp|hkd|us\$|[¥$€£]|人民币|美元|港元)"
+_SIZE = "|".join(sorted(_SIZES, key=len, reverse=True))
+_UNIT = (
+    rf"(?:(?:金额)?单位:? ?|units?: ?|in )?{_MONEY}? ?(?:in )?['’]?({_SIZE})?(?: of)? ?{_MONEY}?"
+)
+_STATED = re.compile(
+    rf"(?:单位 ?: ?|\bunits?: ?|\( ?){_MONEY}? ?['’]?({_SIZE})(?![a-z0-9])(?=$|[\s),;。]|{_MONEY})"
+    rf"|(?:\bin|{_MONEY}) ?(?:{_MONEY} ?)?(thousand|million|billion|['’]000)"
+)
+_ASIDE = re.compile(rf"\((?:{_UNIT}|[^()]*(?:填列|或)[^()]*)\)|[_/](?:[十百千万亿]*元)$")
+_LEAD = re.compile(
+    r"^(?:[一二三四五六七八九十]+[、.]|\([一二三四五六七八九十0-9]+\)|[0-9]+[、.]|[加减]:|其中:|less:|add:|[*△▲\s])+"
+)
+
+
+def unit_of(cell: str) -> float | None:
+    """Of a cell that is nothing but a unit, such as 万元 or USD '000."""
+    found = re.fullmatch(_UNIT, _plain(cell).strip("() "))
+    return _SIZES.get(found[1] or "元") if found and found[0] else None
+
+
+def stated_unit(text: str) -> float | None:
+    """Of a title or a header, such as 单位：万元 or Revenue (in thousands)."""
+    found = _STATED.search(_plain(text))
+    return _SIZES[(found[1] or found[2]).lstrip("'’")] if found else None
+
+
+def label_key(label: str) -> str:
+    """What `四、净利润（净亏损以“-”号填列）` and `净利润(万元)` share with `净利润`."""
+    return name_key(_LEAD.sub("", _ASIDE.sub("", _plain(label))).rstrip(": "))
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text[:300]).casefold().strip()
