@@ -31,9 +31,7 @@ def _share_between(values: Floats) -> float:
             steps = values - values[row]
             steps = steps[np.argsort(steps[:, 0] / steps[:, 1])]
             ratios = steps[1:] / steps[:-1]
-            found += bool(
-                (
-                    (np.abs(ratios / ratios[:, :1] - 1) < _CLOSE).all(axis=1) & (ratios[:, 0] < 0)
-                ).any()
-            )
+            is_line = (np.abs(ratios / ratios[:, :1] - 1) < _CLOSE).all(axis=1) & (ratios[:, 0] < 0)
+            # Rows that differ only in size, such as steady balances, lie on one line by nature.
+            found += bool((is_line & (steps[1:].min(axis=1) * steps[1:].max(axis=1) < 0)).any())
     return found / _ROWS_TRIED
