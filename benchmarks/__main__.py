@@ -13,6 +13,7 @@ for name in (
     "training",
     "supply_chain",
     "ledgers",
+    "lending",
     "serving",
     "doors",
 ):

@@ -26,6 +26,7 @@ _HOMES = {
     "load": "model.credit_model",
     "monitor": "workflows.monitor",
     "portfolio": "workflows.portfolio",
+    "price": "workflows.price",
     "recalibrate": "workflows.recalibrate",
     "score": "workflows.score",
     "train": "workflows.train",

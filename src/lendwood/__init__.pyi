@@ -16,6 +16,7 @@ from lendwood.workflows.indicators import indicators_template as indicators_temp
 from lendwood.workflows.inspect import inspect as inspect
 from lendwood.workflows.monitor import monitor as monitor
 from lendwood.workflows.portfolio import portfolio as portfolio
+from lendwood.workflows.price import price as price
 from lendwood.workflows.recalibrate import recalibrate as recalibrate
 from lendwood.workflows.score import score as score
 from lendwood.workflows.train import train as train

@@ -130,7 +130,7 @@ def test_a_name_that_is_the_id_stays_one_firm():
 @pytest.mark.parametrize(
     ("event", "message"),
     [
-        ({"firm": 35, "date": "2021-01-05"}, "'35', where the statements have '000035'"),
+        ({"firm": 35, "date": "2021-01-05"}, "'35', where another input has '000035'"),
         ({"firm": "000035", "date": None}, "is not a date"),
         ({"firm": "000035", "date": "2021-01-05", "event": "撤销*ST"}, "not a risky event"),
     ],

@@ -144,7 +144,11 @@ def test_certain_outcomes(pd, core_pd, loss, correlation):
 
 def test_a_rating_stands_in_for_a_missing_core_pd():
     loans = [{"R9": "D"}, {"core_pd": None}, {"core": "E", "core_pd": None, "R9": "bb＋"}]
-    assert assess(*loans).loans["core_pd"].to_list() == [0.01, 0.01, 0.006]
+    assert assess(*loans, rating_scale="international").loans["core_pd"].to_list() == [
+        0.01,
+        0.01,
+        0.006,
+    ]
     result = assess(*loans, rating_pds={"bb+": 0.03})
     assert result.to_json()["assumptions"]["rating_pds"] == {"BB+": 0.03}
 
@@ -197,7 +201,7 @@ def test_bad_input_is_named(loan, options, message):
 def test_the_command(tmp_path, cli):
     text = "firm;core;Saldo;pd;core_rating;guarantee;lgd\n007;0035;1.000,50;5%;AA;80%;0,5\n"
     (tmp_path / "loans.csv").write_text(text)
-    command = "portfolio", "loans.csv", "--map", "exposure=Saldo"
+    command = "portfolio", "loans.csv", "--map", "exposure=Saldo", "--rating-scale", "international"
     result = json.loads(cli(*command, "--json", "-o", "losses.csv").stdout)
     assert result["expected_loss_without_guarantee"] == pytest.approx(25.0125)
     assert (result["loans"][0]["firm"], result["cores"][0]["core"]) == ("007", "0035")

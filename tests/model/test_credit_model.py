@@ -27,7 +27,15 @@ def applicants():
 def test_the_input_comes_first_and_unchanged(model):
     data = applicants()
     scored = model.score(data)
-    assert scored.columns == [*data.columns, "pd", "grade", "decision", *REASONS, "flags"]
+    assert scored.columns == [
+        *data.columns,
+        "pd",
+        "grade",
+        "decision",
+        *REASONS,
+        "flags",
+        "horizon_months",
+    ]
     assert scored.select(data.columns).equals(data)
     assert scored["pd"].is_between(0.0005, 1).all()
     assert "R1: far out of range; debt: infinite" in scored["flags"][-2]
@@ -110,4 +118,4 @@ def test_an_unreadable_cell_stops_or_gets_no_pd(model):
         model.score(data)
     scored = model.score(data, skip_bad_rows=True)
     assert scored["pd"].is_null().to_list() == [False, True, False]
-    assert scored.row(1)[-8:] == (None, None, "refer", *[None] * 4, "debt: unreadable")
+    assert scored.row(1)[-9:-1] == (None, None, "refer", *[None] * 4, "debt: unreadable")

@@ -57,3 +57,7 @@ def test_a_declared_code_may_lie_among_the_amounts():
     assert code < 0.08 < 0.15 < high <= low
     with pytest.raises(LendwoodError, match="special="):
         lendwood.train(data, risky=1, special="months=low")
+
+
+def test_the_whole_is_no_code_in_a_column_of_shares():
+    assert find_codes(np.append(np.linspace(0, 0.3, 200), [1] * 30)) == ()

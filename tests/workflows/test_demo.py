@@ -20,6 +20,7 @@ def test_the_demo_tells_the_whole_story(tmp_path, cli):
         "score",
         "portfolio",
         *("indicators", "train", "indicators", "score"),
+        "price",
     ]
     assert "SME-2001: PD" in printed
     assert "simulated" in printed

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 import polars as pl
 
 from lendwood.schema.fields import FieldTable
-from lendwood.schema.texts import category_key
+from lendwood.schema.texts import category_key, read_distinct
 from lendwood.wording.messages import Message
 
 _ANSWERS = dict.fromkeys(("1", "true", "yes", "y", "t", "x", "是", "有"), True)
@@ -54,3 +54,15 @@ def _read(
     answers = texts.replace_strict(meanings, default=None, return_dtype=pl.Boolean)
     columns.refuse(field, answers.is_null() & texts.is_not_null(), problem)
     return answers.cast(pl.Boolean)
+
+
+def with_kinds(columns: FieldTable) -> FieldTable:
+    """Events with a column that calls some of them harmless, under whatever header."""
+    table = columns.table
+    for name in () if "event" in columns or "outcome" in columns else table.frame.columns:
+        texts = read_distinct(table, name)[0]
+        if name not in columns.headers.values() and any(
+            _HARMLESS.fullmatch(category_key(text)) for text in texts
+        ):
+            return FieldTable(table, columns.candidates | {"event": [name]})
+    return columns

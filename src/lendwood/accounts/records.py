@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from lendwood.accounts.answers import with_kinds
 from lendwood.accounts.ledgers.reading import Ledger, read_ledger
+from lendwood.accounts.owners import firms_of
 from lendwood.accounts.relations import read_events, read_links
 from lendwood.accounts.sources import Sources
 from lendwood.accounts.statements.history import History
@@ -33,12 +35,14 @@ def read_records(sources: Sources, request: IndicatorsRequest) -> Records:
         raise LendwoodError("accounts.purchases_alone")
     for kind in (kind for kind in ("sales", "purchases") if kind in sources.ledgers):
         tables = sources.ledgers.pop(kind)  # which frees them, once they are read
+        names = firms_of([() if request.firm_id or "firm" in each else at for each, at in tables])
         # One ledger without a firm column, beside one firm's other records, is that firm's.
-        only = request.firm_id or (
-            firms[0] if len(firms) == 1 == len({name for _, name in tables}) else None
-        )
+        only = request.firm_id or (firms[0] if len(firms) == 1 == len(set(names)) else None)
         ledgers[kind] = ledger = read_ledger(
-            kind, [(each, only or name) for each, name in tables], firms, notes
+            kind,
+            [(each, only or name) for (each, _), name in zip(tables, names, strict=True)],
+            firms,
+            notes,
         )
         strangers = ledger.firms.filter(~ledger.firms.is_in(firms.implode())).alias("firm")
         if len(firms) and len(strangers):
@@ -47,5 +51,7 @@ def read_records(sources: Sources, request: IndicatorsRequest) -> Records:
     links = (
         read_links(side["links"], firms, history is not None, notes) if "links" in side else None
     )
-    events = read_events(side["events"], firms, request, notes) if "events" in side else None
+    events = (
+        read_events(with_kinds(side["events"]), firms, request, notes) if "events" in side else None
+    )
     return Records(firms, history, ledgers.get("sales"), ledgers.get("purchases"), links, events)

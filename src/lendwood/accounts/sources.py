@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from lendwood.accounts.statements.forms import DATE_IN_TEXT, FormReader, FormStatement
+from lendwood.accounts.owners import Origin, origin_of
+from lendwood.accounts.statements.forms import FormReader, FormStatement
 from lendwood.requests.data import ReadOptions
 from lendwood.requests.declaration import Source
 from lendwood.schema.fields import FieldTable, HeaderMap
 from lendwood.schema.headers import EVENTS, ITEMS, LINKS, OUTCOMES, PURCHASES, SALES, STATEMENTS
-from lendwood.schema.periods import period_of
 from lendwood.tables.cell_grids import read_grids, sheet_names
 from lendwood.tables.read import read_table
 from lendwood.tables.table import Table
@@ -35,22 +35,15 @@ _NO_DATA = (
     ".db",
     ".lendwood",
 )
-_KIND_OF_FILE = re.compile(
-    r"(?<![a-z])(balances?([ _]?sheets?)?|sheets?\d*|income|statements?|stmt|financials"
-    r"|bs|is|pl|pnl|cash[ _]?flows?|annual|quarterly|sales|purchases|invoices|ledger)(?![a-z])"
-    r"|(合并)?(资产负债表|利润表|损益表|现金流量表|财务报表)"
-    r"|(销项|进项|销售|采购)(发票)?(信息|明细)?|发票",
-    re.I,
-)
 
 
 @dataclass(eq=False)
 class Sources:
-    """Each table comes with the firm that it is of, should it have no firm column."""
+    """Each table comes with where it is from, should it have no firm column."""
 
-    statements: list[tuple[FieldTable, str]] = field(default_factory=list)
-    forms: list[tuple[FormStatement, str]] = field(default_factory=list)
-    ledgers: dict[str, list[tuple[FieldTable, str]]] = field(default_factory=dict)
+    statements: list[tuple[FieldTable, Origin]] = field(default_factory=list)
+    forms: list[tuple[FormStatement, Origin]] = field(default_factory=list)
+    ledgers: dict[str, list[tuple[FieldTable, Origin]]] = field(default_factory=dict)
     side: dict[str, FieldTable] = field(default_factory=dict)
     notes: list[Message] = field(default_factory=list)
 
@@ -132,12 +125,8 @@ def _add_statements(
     ]
     named = {form.firm for form, _ in forms if form.firm}
     for form, grid in forms:
-        firm = (
-            min(named)
-            if len(named) == 1
-            else firm_of_file(path, grid.sheet if len(grids) > 1 else None, undated=True)
-        )
-        found.forms.append((form, firm))
+        sheet, day = grid.sheet if len(grids) > 1 else None, max(each.period for each, _ in forms)
+        found.forms.append((form, (*named,) if len(named) == 1 else origin_of(path, sheet, day)))
     statements, first = [], None
     skipped = {grid.sheet for grid in grids}
     for table in _sheets(source, options, found.notes, skipped) if has_more else ():
@@ -149,7 +138,7 @@ def _add_statements(
             statements.append(columns)
         elif kind in LEDGERS:
             found.ledgers.setdefault(kind, []).append(
-                (headers.find(table, LEDGERS[kind]), firm_of_file(path, None))
+                (headers.find(table, LEDGERS[kind]), origin_of(path, None))
             )
         elif kind != "guide":
             found.notes.append(Message("accounts.no_items", name=table.name))
@@ -159,7 +148,7 @@ def _add_statements(
         raise LendwoodError("accounts.no_item_column", name=first.name, columns=first.frame.columns)
     for columns in statements:
         found.statements.append(
-            (columns, firm_of_file(path, columns.table.sheet if len(statements) > 1 else None))
+            (columns, origin_of(path, columns.table.sheet if len(statements) > 1 else None))
         )
 
 
@@ -183,9 +172,9 @@ def _add_ledger(
         raise LendwoodError("tables.no_rows", name=source)
     fitting = [each for each in tables if "date" in each and ("amount" in each or "total" in each)]
     for columns in fitting or tables[:1]:
-        found.ledgers.setdefault(kind, []).append(
-            (columns, firm_of_file(_path_of(source), None, undated=True))
-        )
+        days = [] if "firm" in columns else columns.dates("date").drop_nulls().top_k(1).to_list()
+        origin = origin_of(_path_of(source), None, *days)
+        found.ledgers.setdefault(kind, []).append((columns, origin))
     found.notes += [
         Notice("accounts.no_invoices", name=each.table.name)
         for each in tables
@@ -219,16 +208,3 @@ def _is_headless(error: LendwoodError) -> bool:
 
 def _path_of(source: Source) -> Path:
     return Path(source if isinstance(source, str | os.PathLike) else "")
-
-
-def firm_of_file(path: Path, sheet: str | None, undated: bool = False) -> str:
-    """For a file without a firm column: `acme_income.csv` and `acme/income.csv` are acme's."""
-    for name in (sheet or "", path.name.removesuffix(".gz").rpartition(".")[0], path.parent.name):
-        name = (
-            DATE_IN_TEXT.sub(lambda day: "" if period_of(day[0]) else day[0], name)
-            if undated
-            else name
-        )
-        if firm := _KIND_OF_FILE.sub("", name).strip(" _-."):
-            return firm
-    return "firm"

@@ -1,65 +1,139 @@
-"""A table of scored loans, checked and completed for the portfolio model."""
+"""A table of scored loans or applications, checked and completed."""
+
+from dataclasses import dataclass
 
 import polars as pl
 
-from lendwood.book.portfolio import Loans
-from lendwood.book.ratings import RATING_PDS, rating_name, rating_scale
-from lendwood.requests.supply_chain import Assumptions
+from lendwood.book.capital import size_relief
+from lendwood.book.cells import (
+    amounts,
+    check_cells,
+    class_stages,
+    days_of,
+    decisions_of,
+    ids_of,
+    shares,
+)
+from lendwood.book.cores import core_pds
+from lendwood.book.factors import over_years
+from lendwood.requests.lending import LoanTerms
 from lendwood.schema.fields import FieldTable
-from lendwood.schema.firms import as_spelled_in
-from lendwood.schema.ratings import UNRATED
-from lendwood.schema.results import APPROVE, DECISIONS, REFER, REFUSE
-from lendwood.wording.messages import LendwoodError, Message, Notice
-
-_LARGEST_EXPOSURE = 1e30  # far above any book, and far below where sums would overflow
+from lendwood.schema.results import APPROVE, REFER, REFUSE
+from lendwood.wording.messages import LendwoodError, Message, Notice, Text
 
 
-def read_loans(columns: FieldTable, assumptions: Assumptions, approved_only: bool) -> Loans:
-    notes = columns.table.account()
+@dataclass(frozen=True, eq=False)
+class Loans:
+    """A checked book. Its `frame` is in an order that the loans fix, whatever the file's."""
+
+    name: Text
+    frame: pl.DataFrame
+    assumed: dict[str, int]  # for `lgd` and `guarantee`, how many loans took the assumed value
+    rating_pds: dict[str, float]  # the ratings that stood in for a PD
+    refused: int  # loans that the model would refuse
+    repeated_firms: int  # firms with rows of several periods
+    notes: list[Message]  # how the file was read
+    left_out: int = 0  # for not being approved
+
+
+def read_loans(columns: FieldTable, terms: LoanTerms, approved_only: bool) -> Loans:
+    notes, rows = columns.table.account(), len(columns.table)
+    require_scored(columns)
+    if approved_only:
+        columns = _approved(columns, notes)
+    left_out, columns = rows - len(columns.table), _with_pds(columns, notes)
+    columns.refuse("pd", shares(columns, "pd").is_null(), Message("book.not_a_pd"))
+    columns.refuse(
+        "exposure", amounts(columns, "exposure").is_null(), Message("book.not_an_exposure")
+    )
+    return checked(columns, terms, notes, left_out)
+
+
+def require_scored(columns: FieldTable) -> None:
     if "pd" not in columns:
         raise LendwoodError("book.no_pd", name=columns.table.name)
     columns.require("exposure")
-    if approved_only:
-        columns = _approved(columns, notes)
-    columns = _with_pds(columns, notes)
-    pd, exposure = _shares(columns, "pd"), columns.numbers("exposure")
-    firms, cores = (as_spelled_in(ids, ids) for ids in map(columns.texts, ("firm", "core")))
-    columns.refuse("pd", pd.is_null(), Message("book.not_a_pd"))
-    usable = exposure.is_between(0, _LARGEST_EXPOSURE).fill_null(False)
-    columns.refuse("exposure", ~usable, Message("book.not_an_exposure"))
+
+
+def checked(
+    columns: FieldTable,
+    terms: LoanTerms,
+    notes: list[Message],
+    left_out: int = 0,
+    **more: pl.Series,
+) -> Loans:
+    """Rows may still lack a PD or an exposure."""
+    check_cells(columns)
+    exposure = amounts(columns, "exposure")
     if not exposure.sum():
         raise LendwoodError("book.no_exposure", name=columns.table.name)
-    lgd, guarantee = _shares(columns, "lgd"), _shares(columns, "guarantee")
-    problem = Message("book.no_core")
-    columns.refuse("guarantee", (guarantee > 0) & cores.is_null(), problem)
+    firms, cores = ids_of(columns, "firm"), ids_of(columns, "core")
+    lgd, guarantee = shares(columns, "lgd"), shares(columns, "guarantee")
+    columns.refuse("guarantee", (guarantee > 0) & cores.is_null(), Message("book.no_core"))
     assumed = {
         "lgd": lgd.null_count(),
         "guarantee": guarantee.filter(cores.is_not_null()).null_count(),
     }
-    guarantee = guarantee.fill_null(cores.is_not_null() * assumptions.guarantee)
-    core_pd, rating_pds = _core_pds(columns, cores, assumptions)
-    if unused := sorted(rating_scale(assumptions.rating_pds).keys() - {*RATING_PDS, *rating_pds}):
-        notes.append(Notice("book.unused_ratings", ratings=unused))
-    problem = Message("book.core_unrated")
-    columns.refuse("core", (guarantee > 0) & core_pd.is_null(), problem)
+    guarantee = guarantee.fill_null(cores.is_not_null() * terms.guarantee)
+    core_pd, rating_pds = core_pds(columns, cores, shares(columns, "core_pd"), terms, notes)
+    columns.refuse("core", (guarantee > 0) & core_pd.is_null(), Message("book.core_unrated"))
+    pd, horizon = shares(columns, "pd"), columns.numbers("horizon_months").fill_null(terms.horizon)
+    if "horizon_months" in columns:
+        columns.refuse("horizon_months", ~horizon.is_between(1, 600), Message("book.not_a_horizon"))
+    term, overdue = days_of(columns, terms)
+    in_default = defaulted(columns, firms, overdue, terms)
+    yearly = pl.Series(
+        "pd_12m", over_years(pd.to_numpy(), 12 / horizon.to_numpy()), nan_to_null=True
+    )
+    sales = amounts(columns, "sales")
     frame = pl.DataFrame(
         [
             pl.Series("row", columns.table.row_numbers, pl.Int64),
             *([columns.texts("loan")] if "loan" in columns else []),
-            *(firms, cores, exposure, pd, core_pd, guarantee),
-            lgd.fill_null(assumptions.lgd),
+            *(firms, cores, exposure, pd, core_pd, guarantee, lgd.fill_null(terms.lgd)),
+            *(columns.texts("grade"), columns.texts("sector"), horizon, term, overdue),
+            *(shares(columns, "pd_at_origination"), shares(columns, "rate"), sales),
+            amounts(columns, "receivables"),
+            yearly.set(in_default, 1.0),
+            class_stages(columns),
+            size_relief(sales, terms.sme_sales).alias("size_relief"),
         ]
-    )
+    ).with_columns(**more)
     refused = int(columns.texts("decision").is_in([REFUSE, REFER]).sum())
-    repeated = _repeated_firms(columns)
-    return Loans(columns.table.name, frame, assumed, rating_pds, refused, repeated, notes)
+    frame = frame.with_row_index("position").sort(
+        "exposure", "pd", pl.exclude("position", "row", "exposure", "pd"), "position"
+    )
+    return Loans(
+        columns.table.name,
+        frame,
+        assumed,
+        rating_pds,
+        refused,
+        _repeated_firms(columns),
+        notes,
+        left_out,
+    )
+
+
+def defaulted(
+    columns: FieldTable, firms: pl.Series, overdue: pl.Series, terms: LoanTerms
+) -> pl.Series:
+    """A borrower that has defaulted on one loan has defaulted on all (Basel, CRE36.68)."""
+    own = (overdue >= terms.default_days).fill_null(False) | (class_stages(columns) == 3)
+    if not own.any():
+        return own
+    rows = pl.DataFrame([own.alias("own"), firms, columns.texts("period")])
+    shared = pl.col("own").any().over("firm", "period") & pl.col("firm").is_not_null()
+    return rows.select(shared | pl.col("own")).to_series()
+
+
+def in_file_order(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.sort("position").drop("position")
 
 
 def _approved(columns: FieldTable, notes: list[Message]) -> FieldTable:
     columns.require("decision")
-    decisions = columns.texts("decision").str.to_lowercase()
-    columns.refuse("decision", ~decisions.is_in(DECISIONS), Message("book.not_a_decision"))
-    approved = decisions.eq_missing(APPROVE)
+    approved = decisions_of(columns).eq_missing(APPROVE)
     if not approved.any():
         raise LendwoodError("book.none_approved", name=columns.table.name, decision=APPROVE)
     notes.append(Message("book.not_approved", count=(~approved).sum()))
@@ -77,41 +151,7 @@ def _with_pds(columns: FieldTable, notes: list[Message]) -> FieldTable:
 
 def _repeated_firms(columns: FieldTable) -> int:
     """How many firms have rows of several periods, as a scored history would."""
+    if "period" not in columns:
+        return 0
     rows = pl.DataFrame([columns.texts("firm"), columns.texts("period")]).drop_nulls().unique()
     return rows.filter(pl.col("firm").is_duplicated())["firm"].n_unique()
-
-
-def _shares(columns: FieldTable, field: str) -> pl.Series:
-    shares = columns.numbers(field)
-    columns.refuse(field, ~shares.is_between(0, 1), Message("book.not_a_share"))
-    return shares
-
-
-def _core_pds(
-    columns: FieldTable, cores: pl.Series, assumptions: Assumptions
-) -> tuple[pl.Series, dict[str, float]]:
-    """Each loan's core PD, and the ratings used. A stated PD comes before a rating."""
-    stated = _one_for_each_core(columns, "core_pd", _shares(columns, "core_pd"), cores)
-    texts = columns.texts("core_rating")
-    needed = stated.is_null() & cores.is_not_null() & ~texts.str.to_lowercase().is_in(UNRATED)
-    texts = pl.select(pl.when(needed).then(texts)).to_series()
-    ratings = texts.replace({text: rating_name(text) for text in texts.drop_nulls().unique()})
-    scale = rating_scale(assumptions.rating_pds)
-    problem = Message("book.not_a_rating")
-    columns.refuse("core_rating", ~ratings.is_in(list(scale)), problem)
-    rated = ratings.replace_strict(scale, default=None, return_dtype=pl.Float64)
-    rated = _one_for_each_core(columns, "core_rating", rated, cores)
-    used = set(ratings)
-    core_pd = stated.fill_null(rated).alias("core_pd")
-    return core_pd, {rating: pd for rating, pd in scale.items() if rating in used}
-
-
-def _one_for_each_core(
-    columns: FieldTable, field: str, pds: pl.Series, cores: pl.Series
-) -> pl.Series:
-    first = pl.col("pd").first(ignore_nulls=True).over("core")
-    loans = pl.DataFrame({"core": cores, "pd": pds})
-    shared = loans.select(pl.when(pl.col("core").is_not_null()).then(first)).to_series()
-    problem = Message("book.two_pds")
-    columns.refuse(field, pds != shared, problem)
-    return shared

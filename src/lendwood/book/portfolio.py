@@ -11,25 +11,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lendwood.book import factors
+from lendwood.book.capital import capital_terms, risk_weights
+from lendwood.book.credit import Credit
+from lendwood.book.factors import Obligors
+from lendwood.book.loans import Loans, in_file_order
+from lendwood.book.provisions import expected_credit_loss, read_outlook, stages
 from lendwood.book.scenarios import Positions, simulate
-from lendwood.requests.supply_chain import Assumptions
+from lendwood.book.stress import MEASURES, Stress, stress_tests
+from lendwood.requests.lending import Assumptions, LoanTerms
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.wording.display import Displayed
-from lendwood.wording.messages import Message, Text
+from lendwood.wording.plain import plain
 
-
-@dataclass(frozen=True, eq=False)
-class Loans:
-    """A checked book. `frame` has row, firm, core, exposure, pd, core_pd, guarantee and lgd."""
-
-    name: Text
-    frame: pl.DataFrame
-    assumed: dict[str, int]  # for `lgd` and `guarantee`, how many loans took the assumed value
-    rating_pds: dict[str, float]  # the ratings that stood in for a PD
-    refused: int  # loans that the model would refuse
-    repeated_firms: int  # firms with rows of several periods
-    notes: list[Message]  # how the file was read
+_FIRST_COLUMNS = {"row", "loan", "firm", "core", "exposure", "pd", "core_pd", "guarantee", "lgd"}
 
 
 @dataclass(frozen=True)
@@ -49,9 +43,13 @@ class Portfolio(Displayed):
     Attributes
     ----------
     loans : polars.DataFrame
-        Each loan in the input's order, with its joint PD and expected losses.
+        Each loan in the input's order, with its expected losses, stage, provision and capital.
     cores : polars.DataFrame
         Each core enterprise, the largest first, with the loss if it defaults.
+    stages, grades : polars.DataFrame
+        The totals by stage and by grade.
+    stress : list of Stress
+        The base case, and each stress test.
     tails : list of Tail
         The loss and the expected shortfall at each confidence level.
     losses, losses_without_guarantee : numpy.ndarray
@@ -62,6 +60,9 @@ class Portfolio(Displayed):
     assumptions: Assumptions
     loans: pl.DataFrame
     cores: pl.DataFrame
+    stages: pl.DataFrame
+    grades: pl.DataFrame
+    stress: list[Stress]
     tails: list[Tail]
     losses: Floats
     losses_without_guarantee: Floats
@@ -79,6 +80,14 @@ class Portfolio(Displayed):
         return math.fsum(self.loans["expected_loss_without_guarantee"])
 
     @property
+    def ecl(self) -> float:
+        return math.fsum(self.loans["ecl"])
+
+    @property
+    def rwa(self) -> float:
+        return math.fsum(self.loans["rwa"])
+
+    @property
     def herfindahl(self) -> float:
         """The sum of the core enterprises' squared shares of the book's exposure."""
         return math.fsum(self.cores["share"] ** 2)
@@ -89,37 +98,48 @@ class Portfolio(Displayed):
             "exposure": self.exposure,
             "expected_loss": self.expected_loss,
             "expected_loss_without_guarantee": self.expected_loss_without_guarantee,
-            "simulated_mean_loss": float(self.losses.mean()),
+            "simulated_mean_loss": float(self.losses.mean()) if self.tails else None,
+            "ecl": self.ecl,
+            "rwa": self.rwa,
+            "left_out": self.book.left_out,
             "tails": [asdict(tail) for tail in self.tails],
             "herfindahl": self.herfindahl,
-            "assumptions": asdict(self.assumptions) | used,
+            "assumptions": stated(self.assumptions) | used,
+            "stages": self.stages.to_dicts(),
+            "grades": self.grades.to_dicts(),
+            "stress": [asdict(test) for test in self.stress],
             "cores": self.cores.to_dicts(),
             "loans": self.loans.to_dicts(),
         }
 
 
 def assess(book: Loans, assumptions: Assumptions) -> Portfolio:
-    positions = _positions(book.frame, assumptions)
-    loans = _by_loan(book.frame, positions)
-    net, gross = map(np.sort, simulate(positions, assumptions.scenarios, assumptions.seed))
-    tails = [_tail(net, gross, level) for level in sorted(set(assumptions.confidence))]
-    return Portfolio(book, assumptions, loans, _by_core(loans), tails, net, gross)
+    credit = Credit.of(book.frame, assumptions)
+    loans = _by_loan(book.frame, credit, assumptions)
+    cores = _by_core(loans)
+    stress = stress_tests(loans, cores, assumptions)
+    net, gross, tails = np.empty(0), np.empty(0), []
+    if assumptions.scenarios:
+        losses = simulate(_positions(loans, credit), assumptions.scenarios, assumptions.seed)
+        net, gross = map(np.sort, losses)
+        tails = [_tail(net, gross, level) for level in sorted(set(assumptions.confidence))]
+    totals = (
+        _totals(loans, "stage").sort("stage"),
+        _totals(loans.drop_nulls("grade"), "grade").sort("mean_pd", "grade"),
+    )
+    return Portfolio(
+        book, assumptions, in_file_order(loans), cores, *totals, stress, tails, net, gross
+    )
 
 
-def _positions(loans: pl.DataFrame, assumptions: Assumptions) -> Positions:
-    rho, in_chain = assumptions.economy_correlation, loans["core"].is_not_null().to_numpy()
-    core_pd = loans["core_pd"].fill_null(1).to_numpy()  # without one, nothing is guaranteed
-    at_risk = (loans["exposure"] * loans["lgd"]).to_numpy()
-    firms = _codes(loans["firm"])
+def _positions(loans: pl.DataFrame, credit: Credit) -> Positions:
+    at_risk, firms = (loans["exposure"] * loans["lgd"]).to_numpy(), _codes(loans["firm"])
     return Positions(
-        supplier=factors.obligors(
-            loans["pd"].to_numpy(), rho, assumptions.chain_correlation * in_chain
-        ),
-        core=factors.obligors(core_pd, rho, np.ones(len(loans))),
+        *credit.obligors(credit.years.clip(max=1)),
         borrower=np.where(firms > 0, firms, len(loans) + 1 + np.arange(len(loans))),
         chain=_codes(loans["core"]),
         at_risk=at_risk,
-        guaranteed=at_risk * loans["guarantee"].to_numpy(),
+        guaranteed=at_risk * credit.guarantee,
     )
 
 
@@ -128,30 +148,51 @@ def _codes(ids: pl.Series) -> Ints:
     return ids.rank("dense").fill_null(0).to_numpy()
 
 
-def _by_loan(loans: pl.DataFrame, positions: Positions) -> pl.DataFrame:
-    supplier, core = positions.supplier, positions.core
-    correlation = supplier.economy * core.economy + supplier.chain * core.chain
-    stressed = factors.default_given_other(supplier.threshold, core.threshold, correlation)
-    stressed[loans["pd"].to_numpy() == 0] = 0
-    rated, pd = pl.col("core_pd").is_not_null(), pl.col("pd")
-    joint = pl.min_horizontal(pd, pl.col("core_pd") * stressed)
-    at_risk = pl.col("exposure") * pl.col("lgd")
-    return loans.with_columns(
-        correlation=pl.when(rated).then(correlation),
-        joint_pd=pl.when(rated).then(joint),
-        pd_if_core_defaults=pl.when(rated).then(stressed),
-        expected_loss_without_guarantee=at_risk * pd,
-        expected_loss=at_risk * (pd - pl.col("guarantee") * (pd - joint)),
+def _by_loan(loans: pl.DataFrame, credit: Credit, assumptions: Assumptions) -> pl.DataFrame:
+    # A core enterprise without a PD guarantees nothing, but its default still hurts its chain.
+    guessed = Credit.of(
+        loans.with_columns(pl.col("core_pd").fill_null(assumptions.unrated_pd)), assumptions
+    )
+    years, stage = credit.years.clip(max=1), stages(loans, assumptions)
+    pd, (joint, stressed) = credit.alone(years), guessed.joint(years)
+    rated, at_risk = pl.col("core_pd").is_not_null(), pl.col("exposure") * pl.col("lgd")
+    weights = risk_weights(loans, assumptions)[0]
+    first = [name for name in loans.columns if name in _FIRST_COLUMNS]
+    figures = {
+        "correlation": pl.when(rated).then(Obligors.correlation(*credit.obligors(years))),
+        "joint_pd": pl.when(rated).then(joint),
+        "pd_if_core_defaults": pl.when(pl.col("core").is_not_null()).then(stressed),
+        "expected_loss_without_guarantee": at_risk * pd,
+        "expected_loss": at_risk * (pd - credit.guarantee * (pd - joint)),
+    }
+    return loans.select(
+        *first, *(each.alias(name) for name, each in figures.items()), pl.exclude(first)
+    ).with_columns(
+        *capital_terms(loans, assumptions),
+        pd_in_year=pd,
+        pd_to_maturity=credit.alone(credit.years),
+        stage=stage,
+        ecl=expected_credit_loss(
+            loans, credit, stage, assumptions, read_outlook(assumptions.economy)
+        ),
+        risk_weight=weights,
+        rwa=pl.col("exposure") * weights,
+    )
+
+
+def total(amounts: pl.Expr) -> pl.Expr:
+    return amounts.cum_sum().last()  # in row order, so that threads change no digit
+
+
+def _totals(loans: pl.DataFrame, by: str) -> pl.DataFrame:
+    sums = total(pl.col("exposure", *MEASURES))
+    return loans.group_by(by).agg(
+        pl.len().alias("loans"), sums, mean_pd=total(pl.col("pd_12m")) / pl.len()
     )
 
 
 def _by_core(loans: pl.DataFrame) -> pl.DataFrame:
     exposure, at_risk = pl.col("exposure"), pl.col("exposure") * pl.col("lgd")
-    stressed = at_risk * pl.col("pd_if_core_defaults")
-
-    def total(amounts: pl.Expr) -> pl.Expr:
-        return amounts.cum_sum().last()  # in row order, so that threads change no digit
-
     return (
         loans.drop_nulls("core")
         .group_by("core")
@@ -163,11 +204,18 @@ def _by_core(loans: pl.DataFrame) -> pl.DataFrame:
             guaranteed_exposure=total(exposure * pl.col("guarantee")),
             expected_loss_without_guarantee=total(pl.col("expected_loss_without_guarantee")),
             expected_loss=total(pl.col("expected_loss")),
-            loss_if_core_defaults=total(stressed),
+            loss_if_core_defaults=total(at_risk * pl.col("pd_if_core_defaults")),
             loss_if_chain_defaults=total(at_risk),
+            ecl=total(pl.col("ecl")),
+            rwa=total(pl.col("rwa")),
         )
         .sort("exposure", "core", descending=[True, False])
     )
+
+
+def stated(terms: LoanTerms) -> dict[str, Any]:
+    """As JSON."""
+    return dict(plain(terms)) | {"as_of": terms.as_of and str(terms.as_of)}
 
 
 def _tail(net: Floats, gross: Floats, level: float) -> Tail:

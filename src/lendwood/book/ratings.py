@@ -16,13 +16,26 @@ RATING_PDS = {
 }
 
 
+# Livingston, Poon and Zhou (2018) set domestic AAA, AA+ and AA near international A, BBB and BB.
+# The steps beyond those are our own.
+_CHINA = {"AAA+": "A+", "AAA": "A", "AAA-": "BBB+", "AA+": "BBB", "AA": "BB", "AA-": "B+"}
+_CHINA |= {"A+": "B", "A": "B-", "A-": "CCC+"} | dict.fromkeys(("BBB+", "BBB", "BBB-"), "CCC")
+SCALES = {
+    "international": RATING_PDS,
+    "china": {
+        rating: RATING_PDS[_CHINA[rating]] if rating in _CHINA else max(pd, RATING_PDS["CCC-"])
+        for rating, pd in RATING_PDS.items()
+    },
+}
+
+
 def rating_name(text: str) -> str:
     """`aa＋` is AA+. A rating of another scale keeps its spelling."""
     return as_rating(text) or text
 
 
-def rating_scale(changes: Pairs) -> dict[str, float]:
-    scale = dict(RATING_PDS)
+def own_pds(changes: Pairs) -> dict[str, float]:
+    scale = {}
     for rating, text in read_pairs(changes, "rating_pds", "AA=0.002"):
         try:
             pd = float(text)

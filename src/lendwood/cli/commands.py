@@ -75,6 +75,7 @@ COMMANDS = {
         Command(requests.MonitorRequest, AsJson),
         Command(requests.RecalibrateRequest, AsJson, required=("output",)),
         Command(requests.PortfolioRequest, AsJson),
+        Command(requests.PriceRequest, AsJson),
         Command(requests.ServeRequest),
         Command(requests.ExportRequest),
     )

@@ -196,8 +196,25 @@ def portfolio(json: bool = False, **given: Any) -> None:
         )
         for sentence in (*summary.headline(), *(text for _, text in summary.findings())):
             say(wrapped(sentence))
-        say_grids(*summary.grids(cores=12, loans=5).values())
-        say(wrapped(summary.t("caveats")))
+        grids = summary.grids(cores=12, loans=5)
+        say_grids(*map(grids.get, ("losses", "stages", "stress", "cores", "loans", "assumptions")))
+        say(wrapped(summary.t("lending.estimates")))
+    _wrote(given, "output", "report")
+
+
+def price(json: bool = False, **given: Any) -> None:
+    from lendwood.report.offers import OfferSummary
+
+    with working():
+        result = lendwood.price(**given, log=note)
+    if json:
+        say_json(result.to_json())
+    else:
+        summary = OfferSummary(result)
+        grids = summary.grids(chains=12, offers=5)
+        say(wrapped(summary.headline()))
+        say_grids(*map(grids.get, ("outcomes", "chains", "prices", "assumptions")))
+        say(wrapped(summary.t("lending.estimates")))
     _wrote(given, "output", "report")
 
 

@@ -22,7 +22,7 @@ from lendwood.requests.functions import method_takes, takes
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.outputs import Output, atomic_path, check_outputs
 from lendwood.schema.doubts import Encoded
-from lendwood.schema.results import DECISIONS, REASON_COLUMNS, REFER, displaced
+from lendwood.schema.results import DECISIONS, HORIZON, REASON_COLUMNS, REFER, displaced
 from lendwood.tables.read import read_table
 from lendwood.tables.table import Table
 from lendwood.validation.skill import skill
@@ -125,7 +125,8 @@ class CreditModel(ModelParts, Displayed):
         Returns
         -------
         data frame
-            The input's rows and columns, then `pd`, `grade`, `decision`, the reasons and `flags`.
+            The input's rows and columns, then `pd`, `grade`, `decision`, the reasons, `flags`
+            and `horizon_months`.
             It is a pandas frame if `data` is one, and otherwise a polars frame.
         """
         data, table = request.data, _read(request)
@@ -149,7 +150,9 @@ class CreditModel(ModelParts, Displayed):
             results = results.with_columns(
                 pl.when(is_scored).then(pl.exclude("decision")).name.keep()
             )
-        return results.with_columns(encoded.flags(t, decisive))
+        return results.with_columns(
+            encoded.flags(t, decisive), pl.lit(self.horizon, pl.Int64).alias(HORIZON)
+        )
 
     def decide(self, encoded: Encoded) -> tuple[Floats, Ints, Bools | None]:
         """Each row's PD, its decision's place in `DECISIONS`, and any cells that it hangs on."""

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import singledispatch
 
+from lendwood.book.offers import Offers
 from lendwood.book.portfolio import Portfolio
 from lendwood.model.credit_model import CreditModel
 from lendwood.report import comparison, monitoring, portfolio, recalibration, training
 from lendwood.report.charts import Chart
 from lendwood.report.grids import Grid, page_words
 from lendwood.report.inspection import columns_grid
+from lendwood.report.offers import OfferSummary
 from lendwood.report.page import environment
 from lendwood.studies.comparison.results import Comparison
 from lendwood.studies.inspection import Inspection
@@ -116,8 +118,23 @@ def _(result: Recalibration) -> _Summary:
 @_summary.register
 def _(result: Portfolio) -> _Summary:
     book = portfolio.BookSummary(result)
-    charts, losses = {"histogram": portfolio.histogram(result, book.t)}, book.grids(0, 0)["losses"]
-    return _Summary(book.t, "note", *book.headline(), book.findings(), charts, [losses])
+    charts = {"histogram": portfolio.histogram(result, book.t)} if result.tails else {}
+    grids = book.grids(0, 0)
+    return _Summary(
+        book.t,
+        "note",
+        *book.headline(),
+        book.findings(),
+        charts,
+        [grids["losses"], grids["stages"]],
+    )
+
+
+@_summary.register
+def _(result: Offers) -> _Summary:
+    offers = OfferSummary(result)
+    charts, grids = {"profit_figure": offers.profit_chart()}, [offers.grids(0, 0)["outcomes"]]
+    return _Summary(offers.t, "note", offers.headline(), "", offers.findings(), charts, grids)
 
 
 @_summary.register

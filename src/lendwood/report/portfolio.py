@@ -1,46 +1,45 @@
 """The portfolio in words, tables and charts."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from lendwood.book.portfolio import Portfolio
 from lendwood.report.charts import Axis, Chart, Series
-from lendwood.report.formats import fixed, number, percent, whole
-from lendwood.report.grids import Grid, grid, page_words
+from lendwood.report.formats import fixed, percent, whole
+from lendwood.report.grids import Grid, grid
+from lendwood.report.lending import LendingSummary, Loan, level_text
 from lendwood.report.page import write_page
-from lendwood.wording.messages import Option
 from lendwood.wording.words import Words
 
 _CONCENTRATED = 0.25  # one chain's share of the exposure
 _STEADY_TAIL = 50  # scenarios beyond a quantile
 
 
-class BookSummary:
-    """A portfolio's figures as text in one language."""
-
+class BookSummary(LendingSummary):
     def __init__(self, result: Portfolio):
-        self.result, self.t = result, page_words("portfolio")
-        self.exposure = result.exposure
-        # Exposures may be in yuan or in millions: keep about four digits of a typical one.
-        typical = self.exposure / len(result.loans)
-        self._decimals = int(np.clip(4 - np.floor(np.log10(typical)), 0, 8))
-
-    def money(self, amount: float | None) -> str:
-        return fixed(amount, self._decimals)
+        super().__init__("portfolio", result.book, result.assumptions)
+        self.result, self.exposure = result, result.exposure
 
     def headline(self) -> tuple[str, str]:
-        result, tail = self.result, self.result.tails[-1]
+        result = self.result
+        needs = self.t("needs", ecl=self.money(result.ecl), rwa=self.money(result.rwa))
+        if not result.tails:
+            return self.t("expected_only", expected=self.money(result.expected_loss)), needs
+        tail = result.tails[-1]
         level, expected = level_text(tail.confidence), result.expected_loss
         headline = self.t(
             "headline", expected=self.money(expected), level=level, tail=self.money(tail.loss)
         )
         if expected >= result.expected_loss_without_guarantee or not tail.loss_without_guarantee:
-            return headline, self.t("no_relief")
+            return headline, self.t("no_relief", needs=needs)
         return headline, self.t(
             "relief",
+            needs=needs,
             expected=percent(1 - expected / result.expected_loss_without_guarantee, 0),
             tail=percent(1 - tail.loss / tail.loss_without_guarantee, 0),
             level=level,
@@ -62,17 +61,78 @@ class BookSummary:
             ("note", "assumed_guarantees", result.book.assumed["guarantee"]),
             ("note", "coreless_loans", result.loans["core"].null_count()),
             ("note", "refused_loans", result.book.refused),
+            ("note", "left_out_loans", result.book.left_out),
+            ("note", "termless_loans", result.loans["term_days"].null_count()),
+            ("warning", "defaulted_loans", len(result.loans.filter(stage=3))),
         ]
         found += [(level, t(key, count=whole(count))) for level, key, count in counts if count]
-        top = result.tails[-1].confidence
-        if (beyond := round(len(result.losses) * (1 - top))) < _STEADY_TAIL:
+        top = max(result.assumptions.confidence)
+        if result.tails and (beyond := round(len(result.losses) * (1 - top))) < _STEADY_TAIL:
             found.append(("warning", t("few_scenarios", count=beyond, level=level_text(top))))
         return found
 
     def grids(self, cores: int, loans: int) -> dict[str, Grid]:
         """With so many of the largest cores and loans."""
-        listed = {"cores": self._cores(cores), "loans": self._loans(loans)}
-        return {"losses": self._losses(), **listed, "assumptions": self._assumptions()}
+        result = self.result
+        shown = result.loans.top_k(loans, by=["expected_loss", "row"], reverse=[False, True])
+        largest = shown.sort(["expected_loss", "row"], descending=[True, False]).to_dicts()
+        return {
+            "losses": self._losses(),
+            "stages": self._totals("stage", result.stages),
+            "grades": self._totals("grade", result.grades),
+            "by_core": self._totals("core", result.cores.head(cores), len(result.cores)),
+            "stress": self._stress(),
+            "cores": self._cores(cores),
+            "risks": self.risks(largest, len(result.loans)),
+            "loans": self._loans(largest),
+            "provisions": self._provisions(largest),
+            "capital": self.capital(largest),
+            "assumptions": self.assumptions(),
+        }
+
+    def _totals(self, by: str, totals: pl.DataFrame, out_of: int = 0) -> Grid:
+        def row(name: object, sums: Loan) -> dict[str, str]:
+            exposure = sums["exposure"] or math.nan
+            return {
+                by: str(name),
+                "loan_count": whole(sums["loans"]),
+                "exposure": self.money(sums["exposure"]),
+                "ecl": self.money(sums["ecl"]),
+                "coverage": percent(sums["ecl"] / exposure, 2),
+                "rwa": self.money(sums["rwa"]),
+                "risk_weight": percent(sums["rwa"] / exposure),
+            }
+
+        rows = [row(sums[by], sums) for sums in totals.iter_rows(named=True)]
+        result = self.result
+        whole_book = {
+            "loans": len(result.loans),
+            "exposure": self.exposure,
+            "ecl": result.ecl,
+            "rwa": result.rwa,
+        }
+        rows += [row(self.t("total"), whole_book)] * (by == "stage")
+        return grid(
+            self.t,
+            self.t("by_stage" if by == "stage" else "by_grade"),
+            rows,
+            out_of=out_of,
+            styles={len(totals): "total"},
+        )
+
+    def _stress(self) -> Grid:
+        t, base = self.t, self.result.stress[0]
+        rows = (
+            {
+                "case": t(f"cases.{test.kind}", subject=test.subject, size=test.size),
+                "expected_loss": self.money(test.expected_loss),
+                "times_base": fixed(test.expected_loss / (base.expected_loss or math.nan), 2),
+                "ecl": self.money(test.ecl),
+                "rwa": self.money(test.rwa),
+            }
+            for test in self.result.stress
+        )
+        return grid(t, t("stress_table"), rows, note=t("stress_note"), styles={0: "chosen"})
 
     def _losses(self) -> Grid:
         result, t = self.result, self.t
@@ -95,11 +155,13 @@ class BookSummary:
             shortfall = tail.expected_shortfall, tail.expected_shortfall_without_guarantee
             rows.append(row(t("level_loss", level=level), *loss, tail.loss_interval))
             rows.append(row(t("level_shortfall", level=level), *shortfall))
-        note = t("loss_note", mean=self.money(result.losses.mean()))
+        note = t("loss_note", mean=self.money(result.losses.mean())) if result.tails else ""
         return grid(t, t("loss_table"), rows, note=note)
 
     def _cores(self, most: int) -> Grid:
         t, cores = self.t, self.result.cores
+        is_costliest = pl.int_range(pl.len()) == pl.col("loss_if_core_defaults").arg_max()
+        shown = cores.filter((pl.int_range(pl.len()) < most) | is_costliest)
         rows = (
             {
                 "core": core["core"],
@@ -111,60 +173,41 @@ class BookSummary:
                 "if_core_defaults": self.money(core["loss_if_core_defaults"]),
                 "if_chain_defaults": self.money(core["loss_if_chain_defaults"]),
             }
-            for core in cores.head(most).iter_rows(named=True)
+            for core in shown.iter_rows(named=True)
         )
         note = t("core_note", index=fixed(self.result.herfindahl))
         return grid(t, t("core_table"), rows, note=note, out_of=len(cores))
 
-    def _loans(self, most: int) -> Grid:
+    def _loans(self, loans: list[dict[str, Any]]) -> Grid:
         t = self.t
-        loans = self.result.loans.sort("expected_loss", descending=True, maintain_order=True)
         rows = (
             {
-                "loan": loan.get("loan") or loan["firm"] or t("row", row=loan["row"]),
-                "core": loan["core"] or "",
+                "loan": self.name(loan),
                 "exposure": self.money(loan["exposure"]),
-                "pd": percent(loan["pd"], 2),
-                "joint_pd": percent(loan["joint_pd"], 3),
-                "guaranteed": percent(loan["guarantee"], 0),
+                "pd_in_year": percent(loan["pd_in_year"], 3),
+                "correlation": fixed(loan["correlation"]),
+                "joint_pd": percent(loan["joint_pd"], 4),
                 "without_guarantees": self.money(loan["expected_loss_without_guarantee"]),
                 "expected_loss": self.money(loan["expected_loss"]),
             }
-            for loan in loans.head(most).iter_rows(named=True)
+            for loan in loans
         )
-        return grid(t, t("loan_table"), rows, 2, note=t("loan_note"), out_of=len(loans))
+        return grid(t, t("loan_table"), rows, note=t("loan_note"), out_of=len(self.result.loans))
 
-    def _assumptions(self) -> Grid:
-        given, book, t = self.result.assumptions, self.result.book, self.t
-        rho, chain = given.economy_correlation, level_text(given.chain_correlation)
-        if (mean := self.result.loans.select(pl.col("correlation").mean()).item()) is not None:
-            chain = t("chain_value", value=chain, mean=percent(mean, 0))
-        ratings = ", ".join(f"{name} {level_text(pd)}" for name, pd in book.rating_pds.items())
-        values = {
-            "economy_correlation": t("basel_formula") if rho is None else level_text(rho),
-            "chain_correlation": chain,
-            **{
-                term: t("assumed_value", value=level_text(getattr(given, term)), count=whole(count))
-                for term, count in book.assumed.items()
-            },
-            "rating_pds": ratings or t("not_used"),
-            "confidence": ", ".join(map(level_text, given.confidence)),
-            "scenarios": whole(given.scenarios),
-            "seed": str(given.seed),
-        }
+    def _provisions(self, loans: list[dict[str, Any]]) -> Grid:
+        discount = self.result.assumptions.discount_rate
         rows = (
             {
-                "assumption": t(f"options.{name}.label"),
-                "option": t.say(Option(name)),
-                "value": value,
+                "loan": self.name(loan),
+                "days_overdue": whole(loan["days_overdue"]),
+                "pd_at_origination": percent(loan["pd_at_origination"], 3),
+                "stage": str(loan["stage"]),
+                "discount": percent(discount if loan["rate"] is None else loan["rate"], 2),
+                "ecl": self.money(loan["ecl"]),
             }
-            for name, value in values.items()
+            for loan in loans
         )
-        return grid(t, t("assumption_table"), rows, 3)
-
-
-def level_text(share: float) -> str:
-    return f"{number(100 * share, 6)}%"
+        return grid(self.t, self.t("provision_table"), rows, note=self.t("provision_note"))
 
 
 def write_portfolio_report(result: Portfolio, path: str | Path) -> None:
@@ -176,8 +219,8 @@ def write_portfolio_report(result: Portfolio, path: str | Path) -> None:
         summary=summary,
         grids=summary.grids(cores=50, loans=25),
         level_text=level_text,
-        histogram=histogram(result, summary.t),
-        exceedance=_exceedance(result, summary.t),
+        histogram=result.tails and histogram(result, summary.t),
+        exceedance=result.tails and _exceedance(result, summary.t),
     )
 
 

@@ -16,6 +16,7 @@ from lendwood.requests.data import (
     Values,
 )
 from lendwood.requests.declaration import File, Names, Source, listed, option
+from lendwood.requests.lending import Assumptions, Pricing, WithPolicy
 from lendwood.requests.modelling import (
     IN_SUBSPACES,
     METHODS,
@@ -26,7 +27,7 @@ from lendwood.requests.modelling import (
     OneMethod,
 )
 from lendwood.requests.running import Cluster, Cores, Request, Writing
-from lendwood.requests.supply_chain import Assumptions, Calendar, Labelling
+from lendwood.requests.supply_chain import Calendar, Labelling
 from lendwood.wording.messages import LendwoodError
 
 Model = Any  # a CreditModel, or the path of its file
@@ -176,12 +177,22 @@ class RecalibrateRequest(KeyColumns, Appetite, BadRows, ReadOptions, Writing, Re
 
 
 @dataclass(frozen=True)
-class PortfolioRequest(Assumptions, OwnHeaders, ReadOptions, Writing, Cores, Request):
+class PortfolioRequest(WithPolicy, Assumptions, OwnHeaders, ReadOptions, Writing, Cores, Request):
     command = "portfolio"
     scored: Source
     _: KW_ONLY
     approved_only: bool = option(False)
     output: File | None = option(value="OUT")
+    report: File | None = option(value="PATH")
+
+
+@dataclass(frozen=True)
+class PriceRequest(WithPolicy, Pricing, OwnHeaders, ReadOptions, Writing, Cores, Request):
+    command = "price"
+    scored: Source
+    _: KW_ONLY
+    book: Source = option(value="FILE")
+    output: File | None = option(value="OFFERS")
     report: File | None = option(value="PATH")
 
 

@@ -76,7 +76,7 @@ class Declared:
     def help(self, t: Words) -> str:
         own, common = f"options.{self.owner}.{self.name}", f"options.{self.name}.help"
         sentences = [t(own if t.find(own) else common)]
-        if self.default not in (None, MISSING) and self.kind is not bool:
+        if self.default not in (None, MISSING, ()) and self.kind is not bool:
             sentences.append(t("options.default", values=listed(self.default)))
         return t("terms.separator.sentences").join(sentences)
 
@@ -136,6 +136,11 @@ class Options:
 
     def check(self) -> None:
         """Refuse options that do not go together."""
+
+    @classmethod
+    def completed(cls, keywords: dict[str, Any]) -> dict[str, Any]:
+        """The caller's keywords, with any that they stand for."""
+        return keywords
 
     def part(self, group: type[Part], **changes: Any) -> Part:
         """The options that `group` shares with these, without the data that a request holds."""

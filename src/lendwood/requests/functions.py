@@ -67,7 +67,7 @@ def _request(request: Any, function: str, given: tuple[Any, ...], keywords: dict
     for name in places[len(given) :]:
         if name not in keywords and entries[name].default is MISSING:
             raise LendwoodError("options.no_input", function=function, name=name)
-    return request(*given, **keywords)
+    return request(*given, **request.completed(keywords))
 
 
 def _docstring(request: Any, own: str) -> str:

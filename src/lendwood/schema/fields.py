@@ -1,5 +1,6 @@
 """A table's columns by what they mean, with errors that name the user's own header and row."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,12 +12,12 @@ from lendwood.schema.headers import Headers
 from lendwood.schema.names import find_column, name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import read_periods
-from lendwood.schema.texts import distinct, is_missing, read_texts
+from lendwood.schema.texts import is_missing, read_texts
 from lendwood.schema.units import label_key, stated_unit, unit_of
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError, Message, Option
 
-_FAR_YEAR = r"^(9999|2999|2099)|[-/. ](9999|2999|2099)$"
+_FAR_YEAR = r"^(9999|2999|2099|1900|1899)|[-/. ](9999|2999|2099|1900|1899)$"
 
 
 class HeaderMap:
@@ -61,6 +62,7 @@ class FieldTable:
     def __init__(self, table: Table, candidates: dict[str, list[str]]):
         self.table, self.candidates = table, candidates
         self.headers = {field: headers[0] for field, headers in candidates.items()}
+        self._texts: dict[str, pl.Series] = {}
 
     def __contains__(self, field: str) -> bool:
         return field in self.headers
@@ -87,9 +89,12 @@ class FieldTable:
     def texts(self, field: str) -> pl.Series:
         if field not in self:
             return self._blank(field, pl.String())
-        texts = read_texts(self.table, self.headers[field]).alias(field)
-        marks = [text for text in distinct(texts)[0] if is_missing(text)]
-        return texts.replace(marks, None) if marks else texts
+        if field not in self._texts:
+            texts = read_texts(self.table, self.headers[field]).alias(field)
+            # No mark of a blank has a digit but 0, so most ids need no closer look.
+            marks = list(filter(is_missing, texts.filter(~texts.str.contains("[1-9]")).unique()))
+            self._texts[field] = texts.replace(marks, None) if marks else texts
+        return self._texts[field]
 
     def dates(self, field: str) -> pl.Series:
         if field not in self:
@@ -97,19 +102,30 @@ class FieldTable:
         return pl.Series(field, read_periods(self.table, self.headers[field]))
 
     def ends(self, field: str) -> pl.Series:
-        """Dates, where a year such as 9999 says that there is no end."""
+        """Dates, where a year such as 9999 or 1900 says that there is no end."""
         texts = self.texts(field)
         if not (is_open := texts.str.contains(_FAR_YEAR).fill_null(False)).any():
             return self.dates(field)
         frame = texts.set(is_open, None).to_frame(self.headers[field])
         return FieldTable(replace(self.table, frame=frame), self.candidates).dates(field)
 
-    def amounts(self, field: str) -> pl.Series:
-        """Numbers, times the unit that the row, the header or the lines about it state."""
+    def amounts(self, field: str, base: float | None = None) -> pl.Series:
+        """In the unit `base`, from the one that the cell, header, row or lines about it state."""
+        values, to = self.numbers(field), base or 1.0
         if field not in self:
-            return self.numbers(field)
-        unit = stated_unit(self.headers[field])
-        return self.numbers(field) * (unit or self._row_units.fill_null(self._table_unit(field)))
+            return values
+        unit = self._header_unit(field) or self._row_units.fill_null(self._table_unit(field) or to)
+        scaled, cells = values * (unit / to), self.table.frame[self.headers[field]]
+        if cells.dtype == pl.String and not scaled.equals(values / to):
+            return (values / to).zip_with(cells.str.contains("[千万亿]").fill_null(False), scaled)
+        return scaled
+
+    def unit(self, field: str) -> float | None:
+        return self._header_unit(field) or self._table_unit(field)
+
+    def _header_unit(self, field: str) -> float | None:
+        aside = re.search(r"[(（].*", header := self.headers[field])
+        return stated_unit(header) or (unit_of(aside[0]) if aside else None)
 
     @cached_property
     def _row_units(self) -> pl.Series:
@@ -121,7 +137,7 @@ class FieldTable:
         self.refuse("unit", units.is_null() & texts.is_not_null(), Message("schema.not_a_unit"))
         return units
 
-    def _table_unit(self, field: str) -> float:
+    def _table_unit(self, field: str) -> float | None:
         columns, units = self.table.frame.columns, set()
         for row in self.table.omitted.passed_over:
             cells = [unit_of(cell) for cell in row.text.split()] if row.why == "labels" else []
@@ -130,7 +146,7 @@ class FieldTable:
             units |= set(cells) if row.why == "labels" and any(cells) else {stated_unit(row.text)}
         if len(stated := units - {None}) > 1:
             raise LendwoodError("schema.two_units", name=self.table.name)
-        return next(iter(stated), None) or 1.0
+        return next(iter(stated), None)
 
     def numbers(self, field: str) -> pl.Series:
         """Where the header is repeated, the copies fill each other's blanks and must agree."""

@@ -61,15 +61,19 @@ def without_status(ids: pl.Series) -> pl.Series:
 
 def as_spelled_in(ids: pl.Series, known: pl.Series) -> pl.Series:
     """Respell each id as the first of `known` that differs only in typing, exchange or status."""
-    known = known.drop_nulls().unique(maintain_order=True)
-    first = dict(zip(firm_keys(known).reverse(), known.reverse(), strict=True))
-    spellings = ids.drop_nulls().unique()
-    changes = {
-        spelling: first[code]
-        for spelling, code in zip(spellings, firm_keys(spellings), strict=True)
-        if code is not None and first.get(code, spelling) != spelling
-    }
-    return ids.replace(changes) if changes else ids
+    spellings = pl.concat([known, ids]).drop_nulls().unique(maintain_order=True)
+    if (keys := firm_keys(spellings)).n_unique() == len(keys):
+        return ids
+    changes = (
+        pl.DataFrame({"id": spellings, "key": keys})
+        .with_columns(first=pl.col("id").first().over("key"))
+        .filter(
+            pl.col("key").is_not_null(),
+            pl.col("id") != pl.col("first"),
+            pl.col("first").is_in(known.implode()),
+        )
+    )
+    return ids.replace(changes["id"], changes["first"])
 
 
 def check_leading_zeros(ids: pl.Series, known: pl.Series, source: Text) -> None:

@@ -26,6 +26,21 @@ def _layout(*names: str) -> Headers:
 BALANCES, FLOWS = _layout("balances"), _layout("flows")
 ITEMS = BALANCES | FLOWS
 STATEMENTS, FORMS = _layout("statements") | ITEMS, _layout("forms")
-LINKS, EVENTS, OUTCOMES, LOANS = map(_layout, ("links", "events", "outcomes", "loans"))
+LINKS, EVENTS, OUTCOMES = map(_layout, ("links", "events", "outcomes"))
+SHARES = (
+    "pd",
+    "core_pd",
+    "guarantee",
+    "lgd",
+    "pd_at_origination",
+    "rate",
+)  # may be headed as percents
+LOANS = {
+    field: tuple(
+        name + sign for name in names for sign in ("", "(%)", "%")[: 3 if field in SHARES else 1]
+    )
+    for field, names in _layout("loans").items()
+}
+APPLICATIONS = LOANS | _layout("applications")
 SALES, PURCHASES = _layout("sales", "invoices"), _layout("purchases", "invoices")
 LISTED_NAMES = _shared("listed_name")

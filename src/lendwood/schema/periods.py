@@ -13,7 +13,7 @@ from lendwood.schema.numbers import parse_numbers, read_numbers
 from lendwood.schema.texts import is_missing, read_distinct, read_texts
 from lendwood.tables.numerals import are_numerals
 from lendwood.tables.table import Table
-from lendwood.wording.messages import Message
+from lendwood.wording.messages import LendwoodError, Message, Option
 
 Days = NDArray[Any]  # datetime64, or timedelta64 for periods that are only numbered
 
@@ -31,7 +31,7 @@ _SPELLINGS = [
         rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)?",
         rf"(?:fy ?)?{_YEAR} ?(?:年度?|年?年报|年末)?",
         rf"(?:fy ?)?{_YEAR}(?:年?{_GAP}?q)?(?P<quarter>[1-4])",
-        rf"{_YEAR} ?年? ?第?(?P<quarter>[1-4一二三四])季[度报]?",
+        rf"{_YEAR} ?年? ?[第前]?(?P<quarter>[1-4一二三四])季(?:度末?|报)?",
         rf"q(?P<quarter>[1-4]){_GAP}?(?:fy|')?{_ANY_YEAR}",
         rf"(?P<quarter>[1-4])q{_GAP}?{_ANY_YEAR}",
         rf"(?:fy)?{_ANY_YEAR}q(?P<quarter>[1-4])",
@@ -39,6 +39,7 @@ _SPELLINGS = [
         rf"h(?P<half>[12]){_GAP}?{_YEAR}",
         rf"{_YEAR}年?(?P<half>[上下中半])(?:半年|报|年报|年度)",
         rf"{_YEAR}[-/.年m](?P<month>\d\d?)月?",
+        rf"{_YEAR}年(?:0?1[月期]?[-—–~至])?第?(?P<month>\d\d?)[月期][末底份]?",
         rf"(?P<month>\d\d?)[-/.]{_YEAR}",
         rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?{_GAP}?{_NAME},?{_GAP}?{_ANY_YEAR}",
         rf"{_NAME}{_GAP}(?P<day>\d\d?)(?:st|nd|rd|th)?,?{_GAP}{_ANY_YEAR}",
@@ -109,6 +110,12 @@ def period_of(text: str) -> date | None:
     """One text that needs no other to tell the day from the month."""
     days = {_parse(_tidy(text), day_first) for day_first in (True, False)} - {None}
     return days.pop() if len(days) == 1 else None
+
+
+def day_of_option(name: str, given: object) -> date:
+    if (day := period_of(str(given))) is None:
+        raise LendwoodError("options.not_a_day", option=Option(name), value=given)
+    return day
 
 
 def holds_periods(table: Table, column: str) -> bool:

@@ -8,7 +8,8 @@ import polars as pl
 APPROVE, REFUSE, REFER = DECISIONS = "approve", "refuse", "refer"
 MOST_REASONS = 4
 REASON_COLUMNS = tuple(f"reason_{rank + 1}" for rank in range(MOST_REASONS))
-RESULT_COLUMNS = ("pd", "grade", "decision", *REASON_COLUMNS)
+HORIZON = "horizon_months"
+RESULT_COLUMNS = ("pd", "grade", "decision", *REASON_COLUMNS, HORIZON)
 FLAGS = "flags"
 _KEPT = "input_"
 

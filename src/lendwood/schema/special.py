@@ -28,6 +28,8 @@ def find_codes(sample: Floats) -> tuple[float, ...]:
         kept = len(rising) - _codes_at_the_top(rising, rows)
         found += (sign * rising[kept:]).tolist()
         distinct, counts = sign * rising[:kept][::sign], rows[:kept][::sign]
+    if 1 in found and sample[-1] == 1:  # the whole, in a column of shares
+        found.remove(1)
     return tuple(sorted(found))[:MOST_CODES]
 
 

@@ -12,13 +12,14 @@ _SIZES = {
     **dict.fromkeys(("million", "millions", "m", "mn", "mm"), 1e6),
     **dict.fromkeys(("billion", "billions", "bn"), 1e9),
 }
-_MONEY = r"(?:rmb|cny|usd|eur|gbp|hkd|us\$|[¥$€£]|人民币|美元|港元)"
+_MONEY = r"(?:rmb|cny|usd|eur|gbp|jpy|hkd|us\$|[¥$€£]|人民币|美元|港元)"
 _SIZE = "|".join(sorted(_SIZES, key=len, reverse=True))
 _UNIT = (
     rf"(?:(?:金额)?单位:? ?|units?: ?|in )?{_MONEY}? ?(?:in )?['’]?({_SIZE})?(?: of)? ?{_MONEY}?"
 )
 _STATED = re.compile(
-    rf"(?:单位 ?: ?|\bunits?: ?|\( ?){_MONEY}? ?['’]?({_SIZE})(?![a-z0-9])(?=$|[\s),;。]|{_MONEY})"
+    rf"(?:单位 ?[:\t]\s*|\bunits?:\s*|\( ?|人民币){_MONEY}? ?['’]?({_SIZE})"
+    rf"(?![a-z0-9])(?=$|[\s(),;。]|{_MONEY})"
     rf"|(?:\bin|{_MONEY}) ?(?:{_MONEY} ?)?(thousand|million|billion|['’]000)"
 )
 _ASIDE = re.compile(rf"\((?:{_UNIT}|[^()]*(?:填列|或)[^()]*)\)|[_/](?:[十百千万亿]*元)$")

@@ -47,6 +47,7 @@ def _are_large(block: pl.DataFrame) -> Bools:
     )
     first, last = sizes[:-count], sizes[-count:]
     is_large = (last >= 0.9 * first.sum(axis=0)) & (last > 1.5 * first.max(axis=0, initial=0))
+    is_large &= last > 1.5 * np.median(last, axis=0)  # unlike the end of a serial number
     return np.asarray((is_large & (np.count_nonzero(first, axis=0) >= 3)).any(axis=1))
 
 
@@ -114,7 +115,8 @@ def _sums_up(
     is_mean = is_named & (digits > 1) & (abs(figures - sums / counts.clip(1)) <= leeway)
     agreeing = np.count_nonzero(is_sum | is_mean)
     is_majority = 2 * agreeing > len(figures) and (is_named or agreeing > 1)
-    return bool(is_majority or (is_sum & (digits >= 4) & (counts > 1)).any())
+    is_telling = (digits >= 4) | (is_named & (abs(figures) >= 100))
+    return bool(is_majority or (is_sum & is_telling & (counts > 1)).any())
 
 
 def _as_sums(values: Floats) -> Floats:

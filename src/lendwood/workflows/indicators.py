@@ -1,7 +1,6 @@
 """From statements and invoices to a table of indicators."""
 
 from dataclasses import dataclass
-from datetime import date
 from itertools import chain
 from pathlib import Path
 
@@ -20,10 +19,10 @@ from lendwood.requests.functions import takes
 from lendwood.runtime.outputs import Output, check_outputs
 from lendwood.schema.fields import HeaderMap
 from lendwood.schema.headers import STATEMENTS
-from lendwood.schema.periods import period_of
+from lendwood.schema.periods import day_of_option
 from lendwood.schema.roles import as_texts
 from lendwood.tables.write import table_output, write_table
-from lendwood.wording.messages import LendwoodError, Message, Notice, Option
+from lendwood.wording.messages import LendwoodError, Message, Notice
 
 _IDLE_DAYS = 31  # after which a ledger has ended, and is not merely quiet
 
@@ -74,7 +73,7 @@ def indicators(request: IndicatorsRequest) -> Indicators:
     if not (files or others["sales"]):
         raise LendwoodError("accounts.no_statements")
     check_outputs([table], [*files, *chain(*others.values())], request.overwrite)
-    dates = list(map(_day, as_texts(request.as_of)))
+    dates = [day_of_option("as_of", text) for text in as_texts(request.as_of)]
     headers = HeaderMap(request.mapping, STATEMENTS, *SIDES.values(), *LEDGERS.values())
     sources = open_sources(files, others, request.part(ReadOptions), headers)
     records, notes = read_records(sources, request), sources.notes
@@ -112,9 +111,3 @@ def indicators_template(request: TemplateRequest) -> None:
         raise LendwoodError("accounts.template_exists", path=path)
     check_outputs([Output(path, lambda _: False)])
     write_template(path)
-
-
-def _day(text: str) -> date:
-    if (day := period_of(text)) is None:
-        raise LendwoodError("options.not_a_day", option=Option("as_of"), value=text)
-    return day

@@ -1,4 +1,4 @@
-"""From scored loans to the losses of the book."""
+"""From scored loans to the losses, provisions and capital of the book."""
 
 from lendwood.book.loans import read_loans
 from lendwood.book.portfolio import Portfolio, assess
@@ -6,33 +6,33 @@ from lendwood.report.page import report_output
 from lendwood.report.portfolio import write_portfolio_report
 from lendwood.requests.commands import PortfolioRequest
 from lendwood.requests.functions import takes
-from lendwood.requests.supply_chain import Assumptions
+from lendwood.requests.lending import Assumptions
 from lendwood.runtime.outputs import check_outputs, together
 from lendwood.runtime.parallel import threads
-from lendwood.schema.fields import HeaderMap
 from lendwood.schema.headers import LOANS
-from lendwood.tables.read import read_table
 from lendwood.tables.write import check_rows, table_output, write_table
+from lendwood.workflows.loan_table import account_of, read_fields
 
 
 @takes(PortfolioRequest)
 def portfolio(request: PortfolioRequest) -> Portfolio:
-    """Work out what a book of loans can lose when core enterprises share the liability.
+    """Work out a book's losses, provisions and capital, with stress tests.
 
     Returns
     -------
     Portfolio
     """
-    assumptions, headers = request.part(Assumptions), HeaderMap(request.mapping, LOANS)
+    assumptions = request.part(Assumptions)
     by_loan = table_output(request.output, ("row", "joint_pd", "expected_loss"))
     check_outputs(
-        [by_loan, report_output(request.report, "portfolio")], [request.scored], request.overwrite
+        [by_loan, report_output(request.report, "portfolio")],
+        [request.scored, request.policy],
+        request.overwrite,
     )
-    columns = headers.find(read_table(request.scored, request), LOANS)
-    headers.check_all_seen()
+    columns = read_fields(request, LOANS)
     loans = read_loans(columns, assumptions, request.approved_only)
     check_rows(request.output, [len(loans.frame)])
-    request.tell(*loans.notes)
+    request.tell(*loans.notes, account_of(columns))
     with threads(request.n_jobs):
         result = assess(loans, assumptions)
     with together():

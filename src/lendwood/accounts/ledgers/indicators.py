@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 
 from lendwood.accounts.flags import RowFlags
-from lendwood.accounts.ledgers.reading import UNKNOWN, Ledger
+from lendwood.accounts.ledgers.invoices import UNKNOWN
+from lendwood.accounts.ledgers.reading import Ledger
 from lendwood.accounts.ledgers.sums import add_up
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.firms import firm_keys
@@ -29,7 +30,11 @@ def ledger_indicators(
         for n, each in enumerate(earlier)
     )
     days = rows.select(day, *ends).cast(pl.Int64).to_numpy(order="c")
-    core = np.full(len(rows), -1) if cores is None else _positions(firm_keys(cores), sales.partners)
+    core = (
+        np.full(len(rows), -1)
+        if cores is None
+        else _positions(firm_keys(cores).replace(sales.partner_ids), sales.partners)
+    )
     s, today = add_up(sales, _positions(rows["firm"], sales.firms), days, core), days[:, 0]
     has_sales = ~np.isnan(s["first_day"])
     found: dict[str, Floats] = {}

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lendwood.accounts.ledgers.reading import UNKNOWN, Ledger
+from lendwood.accounts.ledgers.invoices import UNKNOWN
+from lendwood.accounts.ledgers.reading import Ledger
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.kernels import kernel
 from lendwood.runtime.parallel import run

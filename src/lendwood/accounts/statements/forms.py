@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -24,16 +25,25 @@ from lendwood.tables.workbook import Cells
 from lendwood.wording.messages import LendwoodError, Message
 
 DATE_IN_TEXT = re.compile(
-    r"(?<!\d)(?:19|20)\d\d(?: ?年 ?(?:\d\d? ?月(?: ?\d\d? ?日)?|第?[1-4一二三四]季度?|度)?"
+    r"(?<!\d)(?:19|20)\d\d(?: ?年 ?(?:第?\d\d? ?[月期](?: ?\d\d? ?日)?"
+    r"|[第前]?[1-4一二三四]季度?|上半年|半年度|度)?"
     r"|[-/.]\d\d?(?:[-/.]\d\d?)?|\d{4}|\d\d|[qQ][1-4])?(?!\d)"
 )
-_MONTH_RANGE = re.compile(r"\d\d? ?月? ?[-—–~至] ?(?=\d\d? ?月)")
+_MONTH_RANGE = re.compile(r"(?<=年) ?\d\d? ?[月期]? ?[-—–~至] ?(?=\d\d? ?[月期])")
+_SPLIT_DATE = re.compile(
+    r"(?<=\d[年月])\t(?=\d\d?\t?[月日期])"
+    r"|(?<=\d)\t(?=[年月日期](?:\t|$))|(?<=\t[年月])\t(?=\d)",
+    re.M,
+)
+_LABEL = re.compile(r"([:：]|期[起止]|日期|时间)\s*$")
 _FIRM = re.compile(
-    r"(?i)(?:编制单位|编报单位|纳税人名称|单位名称|企业名称|公司名称|company|firm|entity) ?:[ \t]*"
+    r"(?i)(?:(?:编制|编报|核算|填报)单位|(?:纳税人|单位|企业|公司)名称|company|firm|entity)"
+    r" ?[:\t][ \t]*"
     r"(.*?)(?=\t|  | ?(?<!\d)(?:19|20)\d\d ?[-/年]| ?(?:金额)?单位 ?:|$)"
 )
 _NOT_THE_PERIOD = re.compile(
-    r"(?:报送|填表|填报|打印|申报|导出)(?:日期|时间) ?:\s*\S+|\S*\[\d{4}\]\S*|\S*识别号 ?:\s*\S+"
+    r"(?<=[一-鿿]{2})(?<!报表|报告|截止|截至|会计|所属|债表|起止)(?:日期|时间) ?[:\t]\s*\S+"
+    r"|\S*\[\d{4}\]\S*|\S*识别号 ?[:\t]\s*\S+"
 )
 _ROLES = {name_key(name): (role, place) for role in FORMS for place, name in enumerate(FORMS[role])}
 _KEYS = {name_key(name): key for key in ("firm", "period", "published") for name in STATEMENTS[key]}
@@ -117,6 +127,11 @@ def _is_header(texts: list[str], is_first: bool) -> bool:
     is_title = len(dated) == 1 and any(
         re.search("[:：]", text) for text in texts if text not in dated
     )
+    filled = [text for text in texts if text]
+    labels = [before for before, text in pairwise(filled) if text in dated]
+    is_title |= (
+        bool(labels) and all(map(_LABEL.search, labels)) and _KEYS.get(name_key(labels[0])) is None
+    )
     has_periods = any(_KEYS.get(name_key(text)) == "period" for text in texts)
     return bool(roles - {"value"} or (dated and not is_title) or (roles and has_periods))
 
@@ -137,7 +152,7 @@ class _Block:
     ) -> None:
         self.grid, self.row, self.header = grid, row, header
         self.lines: list[tuple[int, int, str, int]] = []  # row, column, item and rank
-        title = unicodedata.normalize("NFKC", "\n".join(above))
+        title = _SPLIT_DATE.sub("", unicodedata.normalize("NFKC", "\n".join(above)))
         named = (found[1].strip() for found in map(_FIRM.search, title.splitlines()) if found)
         days = DATE_IN_TEXT.findall(
             _MONTH_RANGE.sub("", _NOT_THE_PERIOD.sub("", _FIRM.sub("", title)))
@@ -240,9 +255,11 @@ class _Block:
         roles = sorted(
             (_ROLES[key], c) for c in span if (key := label_key(self.header[c])) in _ROLES
         )
-        return {
-            column: role for role, column in {role: c for (role, _), c in reversed(roles)}.items()
-        }
+        first = {role: column for (role, _), column in reversed(roles)}
+        now, then = (self.header[first[r]] if r in first else "" for r in ("closing", "year_ago"))
+        if "累计" in now and "上期" in then:  # last month, beside the year to date
+            del first["year_ago"]
+        return {column: role for role, column in first.items()}
 
     def _date(self, file_name: str) -> date:
         if day := self.day or _last_day(DATE_IN_TEXT.findall(file_name)):

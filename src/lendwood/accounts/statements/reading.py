@@ -5,6 +5,7 @@ from datetime import date
 
 import polars as pl
 
+from lendwood.accounts.owners import Origin, firms_of
 from lendwood.accounts.sources import Sources
 from lendwood.accounts.statements.forms import FormStatement
 from lendwood.accounts.statements.versions import as_versions, month_number
@@ -100,11 +101,15 @@ def _best_scope(rows: pl.DataFrame, notes: list[Message]) -> pl.DataFrame:
 
 def _own_firms(sources: Sources) -> list[str]:
     """A lone balance sheet and income statement are one firm's, unless named by two codes."""
-    alone = [(columns, name) for columns, name in sources.statements if "firm" not in columns]
+    names = firms_of(
+        [() if "firm" in columns else origin for columns, origin in sources.statements]
+    )
+    tables = zip((columns for columns, _ in sources.statements), names, strict=True)
+    alone = [(columns, name) for columns, name in tables if "firm" not in columns]
     items = [item for columns, _ in alone for item in ITEMS if item in columns]
     codes = set(re.findall(r"\d{6}", " ".join(name for _, name in alone)))
     is_one_firm = alone and len(items) == len(set(items)) and len(codes) < 2
-    return [alone[0][1] if is_one_firm else name for _, name in sources.statements]
+    return [alone[0][1] if is_one_firm else name for name in names]
 
 
 def _rows(columns: FieldTable, own_firm: str) -> pl.DataFrame:
@@ -167,8 +172,9 @@ def _item(columns: FieldTable, item: str) -> pl.Series:
     return amounts.abs() if item in _COSTS else amounts
 
 
-def _form_rows(forms: list[tuple[FormStatement, str]], firm_id: str | None) -> pl.DataFrame:
+def _form_rows(forms: list[tuple[FormStatement, Origin]], firm_id: str | None) -> pl.DataFrame:
     """A statutory form runs from January, and its negative interest is income."""
+    own_firms = firms_of([() if form.firm or firm_id else origin for form, origin in forms])
     records = [
         {
             item: abs(value) if item in _COSTS and not form.is_statutory else value
@@ -181,7 +187,7 @@ def _form_rows(forms: list[tuple[FormStatement, str]], firm_id: str | None) -> p
         }
         | {"opening": form.opening, "scope": 0, "is_chinese": form.is_statutory}
         | ({"flows": FLOW_KINDS[0], "year_end": 12} if form.is_statutory else {})
-        for form, own_firm in forms
+        for (form, _), own_firm in zip(forms, own_firms, strict=True)
     ]
     frame = pl.DataFrame(records, _COLUMNS)
     return frame.with_columns(without_status(frame["firm"]), name=frame["firm"])

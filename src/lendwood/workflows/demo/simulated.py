@@ -23,7 +23,7 @@ class SimulatedBook:
     statements: pl.DataFrame
     links: pl.DataFrame
     events: pl.DataFrame
-    loans: pl.DataFrame  # firm, exposure, guarantee, lgd
+    loans: pl.DataFrame  # firm, and what it asks for on which terms
     sales: pl.DataFrame  # invoices
 
 
@@ -67,6 +67,15 @@ def simulate_book(
         "exposure": (1000 * np.round(random.lognormal(7.6, 0.6, suppliers))).astype(np.int64),
         "guarantee": random.choice([0, 0.3, 0.5, 0.8, 1], suppliers),
         "lgd": np.round(0.6 - 0.05 * goods, 2),
+    }
+    bills = np.random.default_rng([2, seed])
+    loans |= {
+        "term_days": bills.choice([60, 90, 90, 120, 180], suppliers),
+        "receivables": (loans["exposure"] * bills.uniform(1, 2, suppliers))
+        .round(-3)
+        .astype(np.int64),
+        "rate": bills.choice([0.05, 0.055, 0.06], suppliers),
+        "rating_scale": np.repeat("international", suppliers),
     }
     sales = (
         _invoices(random, ids, core_ids[chain], health)

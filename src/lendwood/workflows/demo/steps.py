@@ -1,4 +1,4 @@
-"""The whole story, from statements to the portfolio, on a simulated book."""
+"""The whole story, from statements to offers, on a simulated book."""
 
 import hashlib
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ FILES = (
     *("model.lendwood", "model.html", "applicants.csv", "scored.csv", "portfolio.html"),
     *("sales.csv", "invoices.csv", "invoices.lendwood", "invoices.html"),
     *("supplier-sales.csv", "supplier.csv", "supplier-scored.csv"),
+    *("offers.csv", "offers.html"),
 )
 _RECORD = ".demo-checksums"  # of the files that the demo wrote, and so may replace
 
@@ -36,7 +37,7 @@ class Step:
 
 @takes(DemoRequest)
 def demo(request: DemoRequest) -> Path:
-    """Write a simulated book, and take it from statements to a model, decisions and losses.
+    """Write a simulated book, and take it from statements to a model, decisions and offers.
 
     Only files that an earlier demo wrote, and that are unchanged, are replaced.
 
@@ -90,6 +91,15 @@ def _steps(folder: Path) -> list[Step]:
             {"approved_only": True, "report": folder / "portfolio.html"},
         ),
         *_invoice_steps(folder),
+        Step(
+            "price",
+            {"scored": folder / "scored.csv"},
+            {
+                "core_cap": 50_000_000,
+                "output": folder / "offers.csv",
+                "report": folder / "offers.html",
+            },
+        ),
     ]
 
 

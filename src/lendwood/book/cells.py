@@ -1,0 +1,161 @@
+"""The columns of a loan table, read so that no default stands in for something that was said."""
+
+import re
+
+import polars as pl
+
+from lendwood.book.credit import DAYS_A_YEAR
+from lendwood.requests.lending import LONGEST_TERM, LoanTerms
+from lendwood.schema.fields import FieldTable
+from lendwood.schema.firms import as_spelled_in
+from lendwood.schema.periods import day_of_option
+from lendwood.schema.results import APPROVE, DECISIONS, REFER, REFUSE
+from lendwood.schema.texts import read_texts
+from lendwood.wording.messages import LendwoodError, Message, Option
+
+_LARGEST_AMOUNT = 1e30  # far above any book, and far below where sums would overflow
+# What a header holds if it is probably meant for a field, which would otherwise take its default
+_NEARLY = {
+    "lgd": r"lgd|loss.?given|损失率",
+    "guarantee": r"^guarant\w*\W*(pct|percent|ratio|rate|cover\w*|%)?\W*$|^担保(率|比率|覆盖率)",
+    "term_days": r"^(loan.?|remaining.?)?(term|tenor)(\W|_in|_y|$)|期限",
+    "days_overdue": r"^(overdue|past.?due|arrears)$|days.*(overdue|arrears|past.?due)|逾期(天|日)",
+    "rate": r"^(年|月|日|执行|贷款)?利率($|\W)",
+}
+_SAME_AS = {"term_days": ("term_days", "term_months", "maturity")}
+_NONE = r"(?i)^(无|none|nil)$"
+_DECISIONS = {
+    **dict.fromkeys(("approved", "accept", "批准", "通过", "同意"), APPROVE),
+    **dict.fromkeys(
+        ("refused", "reject", "rejected", "decline", "declined", "拒绝", "否决"), REFUSE
+    ),
+    **dict.fromkeys(("referred", "转人工", "待定"), REFER),
+}
+_CLASS_STAGES = {"正常": 1, "关注": 2, "次级": 3, "可疑": 3, "损失": 3}
+_CLASS_STAGES |= {
+    "pass": 1,
+    "normal": 1,
+    "special mention": 2,
+    "substandard": 3,
+    "doubtful": 3,
+    "loss": 3,
+}
+_CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP"} | dict.fromkeys(
+    ("¥", "￥", "RMB", "人民币"), "CNY"
+)
+
+
+def decisions_of(columns: FieldTable) -> pl.Series:
+    decisions = columns.texts("decision").str.to_lowercase().replace(_DECISIONS)
+    columns.refuse("decision", ~decisions.is_in(DECISIONS), Message("book.not_a_decision"))
+    return decisions
+
+
+def shares(columns: FieldTable, field: str) -> pl.Series:
+    """Under a header such as `LGD (%)`, 45 is 45%."""
+    values = columns.numbers(field)
+    if re.search("[%％]", columns.headers.get(field, "")):
+        is_bare = ~columns.texts(field).str.contains("[%％]").fill_null(False)
+        # A sheet stores 45% as 0.45, and people type 0.45 under such a header too.
+        if not (values.filter(is_bare) > 1).any():
+            columns.refuse(field, is_bare & (values > 0), Message("book.percent_or_share"))
+        values = (values / 100).zip_with(is_bare, values)
+    columns.refuse(field, ~values.is_between(0, 1), Message("book.not_a_share"))
+    return values
+
+
+def amounts(columns: FieldTable, field: str, like: FieldTable | None = None) -> pl.Series:
+    """In the unit of the exposures of `like`, or else its own."""
+    values = columns.amounts(field, (like or columns).unit("exposure"))
+    problem = Message("book.not_an_exposure" if field == "exposure" else "book.not_an_amount")
+    columns.refuse(field, ~values.is_between(0, _LARGEST_AMOUNT), problem)
+    if field == "receivables" and field in columns and values.has_nulls():
+        is_none = read_texts(columns.table, columns.headers[field]).str.contains(_NONE)
+        return values.set(is_none.fill_null(False), 0)
+    return values
+
+
+def days_of(columns: FieldTable, terms: LoanTerms) -> tuple[pl.Series, pl.Series]:
+    """To maturity, and overdue. A loan past its maturity is overdue, with no term that is known."""
+    sources = {
+        "term_days": columns.numbers("term_days"),
+        "term_months": columns.numbers("term_months") * DAYS_A_YEAR / 12,
+    }
+    if "maturity" in columns and (
+        terms.as_of is not None or not sources.keys() & columns.headers.keys()
+    ):
+        if terms.as_of is None:
+            raise LendwoodError("book.needs_as_of", column=columns.headers["maturity"])
+        left = columns.dates("maturity") - day_of_option("as_of", terms.as_of)
+        sources = {"maturity": left.dt.total_days().cast(pl.Float64), **sources}
+    for field, days in sources.items():
+        columns.refuse(field, days > LONGEST_TERM, Message("book.not_a_term"))
+    term = pl.select(
+        pl.coalesce(*sources.values(), pl.lit(terms.term_days, pl.Float64))
+    ).to_series()
+    overdue = days_overdue(columns)
+    overdue = pl.select(
+        days_overdue=pl.max_horizontal(overdue, pl.when(term < 0).then(-term))
+    ).to_series()
+    is_running = (term > 0) | ((term == 0) & (overdue.fill_null(0) == 0))
+    return pl.select(term_days=pl.when(is_running).then(term.clip(1))).to_series(), overdue
+
+
+def _refuse_near_names(columns: FieldTable) -> None:
+    spare = [name for name in columns.table.frame.columns if name not in columns.headers.values()]
+    for field, pattern in _NEARLY.items():
+        if not any(each in columns for each in _SAME_AS.get(field, [field])):
+            for name in (name for name in spare if re.search(pattern, name, re.I)):
+                hint = Message("book.or_months") if field in _SAME_AS else ""
+                raise LendwoodError(
+                    "book.nearly_named",
+                    column=name,
+                    option=Option("mapping", f"{field}={name}"),
+                    hint=hint,
+                )
+
+
+def ids_of(columns: FieldTable, field: str) -> pl.Series:
+    texts = columns.texts(field)
+    texts = texts.set(texts.str.contains(_NONE).fill_null(False), None)
+    return as_spelled_in(texts, texts)
+
+
+def days_overdue(columns: FieldTable) -> pl.Series:
+    """The worst, where principal and interest each have a column."""
+    headers = columns.candidates.get("days_overdue", [])
+    each = (FieldTable(columns.table, {"days": [header]}).numbers("days") for header in headers)
+    days = pl.select(
+        days_overdue=pl.max_horizontal(
+            columns.numbers("days_overdue"), *(d.alias(str(n)) for n, d in enumerate(each))
+        )
+    ).to_series()
+    columns.refuse("days_overdue", days < 0, Message("book.not_an_amount"))
+    return days
+
+
+def class_stages(columns: FieldTable) -> pl.Series:
+    """The least stage that each loan's class among China's five allows."""
+    texts = columns.texts("loan_class").str.to_lowercase().str.strip_suffix("类")
+    stages = texts.replace_strict(_CLASS_STAGES, default=None, return_dtype=pl.Int8)
+    columns.refuse(
+        "loan_class", stages.is_null() & texts.is_not_null(), Message("book.not_a_class")
+    )
+    return stages.fill_null(1).alias("class_stage")
+
+
+def check_cells(columns: FieldTable) -> None:
+    _refuse_near_names(columns)
+    cells = {field: columns.table.frame[header] for field, header in columns.headers.items()}
+    for field in (field for field, each in cells.items() if each.dtype == pl.String):
+        is_error = cells[field].str.contains(r"^#([A-Z/0]+[!?]|N/A)$")
+        columns.refuse(field, is_error, Message("book.sheet_error"))
+    if "currency" in columns:
+        field, named = "currency", columns.texts("currency").str.to_uppercase()
+    elif cells["exposure"].dtype == pl.String:
+        field, named = "exposure", cells["exposure"].str.extract("([$€£¥￥]|[A-Z]{3})")
+    else:
+        return
+    named = named.replace(_CURRENCIES)
+    if len(known := named.drop_nulls()):
+        columns.refuse(field, named != known[0], Message("book.two_currencies"))

@@ -1,0 +1,48 @@
+"""From scored applications to offers."""
+
+from dataclasses import replace
+
+from lendwood.book.offers import Offers, make_offers, read_applications
+from lendwood.report.offers import write_offers_report
+from lendwood.report.page import report_output
+from lendwood.requests.commands import PriceRequest
+from lendwood.requests.data import ReadOptions
+from lendwood.requests.functions import takes
+from lendwood.requests.lending import Pricing
+from lendwood.runtime.outputs import check_outputs, together
+from lendwood.runtime.parallel import threads
+from lendwood.schema.fields import HeaderMap
+from lendwood.schema.headers import APPLICATIONS, LOANS
+from lendwood.tables.read import read_table
+from lendwood.tables.write import check_rows, table_output, write_table
+from lendwood.workflows.loan_table import account_of, read_fields
+
+
+@takes(PriceRequest)
+def price(request: PriceRequest) -> Offers:
+    """Give each applicant a limit, and the rate that just earns the hurdle.
+
+    Returns
+    -------
+    Offers
+    """
+    outputs = (
+        table_output(request.output, ("row", "limit", "limited_by")),
+        report_output(request.report, "offers"),
+    )
+    check_outputs(outputs, [request.scored, request.book, request.policy], request.overwrite)
+    pricing, columns, lent = request.part(Pricing), read_fields(request, APPLICATIONS), None
+    if request.book is not None:
+        table = read_table(request.book, replace(request.part(ReadOptions), sheet=None))
+        lent = HeaderMap(request.mapping, APPLICATIONS).find(table, LOANS)
+    applications = read_applications(columns, lent, pricing)
+    check_rows(request.output, [len(applications.frame)])
+    request.tell(*applications.notes, account_of(columns))
+    with threads(request.n_jobs):
+        result = make_offers(applications, pricing)
+    with together():
+        if request.output is not None:
+            write_table(result.offers, request.output)
+        if request.report is not None:
+            write_offers_report(result, request.report)
+    return result
