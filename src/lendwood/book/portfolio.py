@@ -120,7 +120,7 @@ def assess(book: Loans, assumptions: Assumptions) -> Portfolio:
     stress = stress_tests(loans, cores, assumptions)
     net, gross, tails = np.empty(0), np.empty(0), []
     if assumptions.scenarios:
-        losses = simulate(_positions(loans, credit), assumptions.scenarios, assumptions.seed)
+        losses = simulate(_positions(loans, assumptions), assumptions.scenarios, assumptions.seed)
         net, gross = map(np.sort, losses)
         tails = [_tail(net, gross, level) for level in sorted(set(assumptions.confidence))]
     totals = (
@@ -132,7 +132,9 @@ def assess(book: Loans, assumptions: Assumptions) -> Portfolio:
     )
 
 
-def _positions(loans: pl.DataFrame, credit: Credit) -> Positions:
+def _positions(loans: pl.DataFrame, assumptions: Assumptions) -> Positions:
+    loans = loans.sort("core", maintain_order=True)  # so that the chains' factors are read in turn
+    credit = Credit.of(loans, assumptions)
     at_risk, firms = (loans["exposure"] * loans["lgd"]).to_numpy(), _codes(loans["firm"])
     return Positions(
         *credit.obligors(credit.years.clip(max=1)),

@@ -78,9 +78,11 @@ class BookSummary(LendingSummary):
         largest = shown.sort(["expected_loss", "row"], descending=[True, False]).to_dicts()
         return {
             "losses": self._losses(),
-            "stages": self._totals("stage", result.stages),
-            "grades": self._totals("grade", result.grades),
-            "by_core": self._totals("core", result.cores.head(cores), len(result.cores)),
+            "stages": self._totals(self.t("by_stage"), "stage", result.stages),
+            "grades": self._totals(self.t("by_grade"), "grade", result.grades),
+            "by_core": self._totals(
+                self.t("by_core"), "core", result.cores.head(cores), len(result.cores)
+            ),
             "stress": self._stress(),
             "cores": self._cores(cores),
             "risks": self.risks(largest, len(result.loans)),
@@ -90,7 +92,7 @@ class BookSummary(LendingSummary):
             "assumptions": self.assumptions(),
         }
 
-    def _totals(self, by: str, totals: pl.DataFrame, out_of: int = 0) -> Grid:
+    def _totals(self, title: str, by: str, totals: pl.DataFrame, out_of: int = 0) -> Grid:
         def row(name: object, sums: Loan) -> dict[str, str]:
             exposure = sums["exposure"] or math.nan
             return {
@@ -114,7 +116,7 @@ class BookSummary(LendingSummary):
         rows += [row(self.t("total"), whole_book)] * (by == "stage")
         return grid(
             self.t,
-            self.t("by_stage" if by == "stage" else "by_grade"),
+            title,
             rows,
             out_of=out_of,
             styles={len(totals): "total"},

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 from typing import Any
 
@@ -43,6 +43,7 @@ _FIRM = re.compile(
 )
 _NOT_THE_PERIOD = re.compile(
     r"(?<=[一-鿿]{2})(?<!报表|报告|截止|截至|会计|所属|债表|起止)(?:日期|时间) ?[:\t]\s*\S+"
+    r"|(?i:(?:export|print|generat|creat|download|fil|prepar)ed(?: on| at)?) ?:?\s*\S+"
     r"|\S*\[\d{4}\]\S*|\S*识别号 ?[:\t]\s*\S+"
 )
 _ROLES = {name_key(name): (role, place) for role in FORMS for place, name in enumerate(FORMS[role])}
@@ -268,9 +269,10 @@ class _Block:
 
 
 def _last_day(texts: list[str]) -> date | None:
-    """Of a stretch, such as 2023-01-01 至 2023-06-30. A bare year gives way to a fuller date."""
+    """Of a stretch, such as 2023-01-01 至 2023-06-30. A month's end comes before other days."""
     fuller = [text for text in texts if len(text) > 4] or texts
-    return next(filter(None, (period_of(text.replace(" ", "")) for text in reversed(fuller))), None)
+    days = [day for text in reversed(fuller) if (day := period_of(text.replace(" ", "")))]
+    return max(days, key=lambda day: (day + timedelta(1)).day == 1, default=None)
 
 
 def _year_before(day: date) -> date:
