@@ -167,4 +167,4 @@ def test_the_reports_show_each_loans_terms(tmp_path, command, lang, caveat):
 def test_the_report_says_that_loans_were_left_out(tmp_path):
     book = [{"pd": 0.1, "exposure": 1, "decision": each} for each in ("approve", "refuse", "refer")]
     lendwood.portfolio(book, approved_only=True, report=tmp_path / "page.html")
-    assert "2 loans" in (tmp_path / "page.html").read_text("utf-8")
+    assert "left out: 2 in all" in (tmp_path / "page.html").read_text("utf-8")

@@ -219,6 +219,6 @@ def test_the_report(tmp_path, visit, lang, title, loan):
     assess(loan, report=tmp_path / "report.html", lang=lang)
     page = visit(tmp_path / "report.html")
     assert page.inner_text("h1") == title
-    assert page.locator("svg").count() == 2
+    assert page.locator("svg:visible").count() == 2
     assert page.locator("script").count() == 0
     assert (loan["core"] or "") in page.inner_text("#loans")

@@ -36,7 +36,7 @@ def test_each_result_draws_itself_and_leaves_the_notebook_alone(results, visit, 
     )
     page = visit(tmp_path / "n.html")
     for name, (_, charts) in results.items():
-        assert page.locator(f"#{name} svg").count() == charts
+        assert page.locator(f"#{name} svg:visible").count() == charts
         assert (
             page.locator(f"#{name} .verdict").evaluate("e => getComputedStyle(e).borderLeftWidth")
             == "4px"

@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import polars as pl
 import pytest
 from playwright.sync_api import expect
@@ -96,3 +99,92 @@ def test_an_upload_accounts_for_every_row_and_sheet(service, visit, applicants, 
     page.locator("[name=sheet]").fill("all")
     page.locator("#file").set_input_files(tmp_path / "two.xlsx")
     expect(page.locator("#upload-status")).to_contain_text("34 rows: ")
+
+
+def scored_page(visit, service, applicants, **options):
+    applicant = next(
+        row for row in applicants.to_dicts() if service.model.score_one(row).decision == "approve"
+    )
+    page = visit(service.address, **options)
+    fill(page, applicant)
+    expect(page.locator("#decision")).to_have_text("Approve")
+    expect(page.locator("#result")).to_be_visible()
+    return page
+
+
+def test_a_hung_service_leaves_no_old_result(service, visit, applicants):
+    page = scored_page(visit, service, applicants)
+    page.route("**/score?*", lambda route: None)
+    page.get_by_label("x0").fill("7")
+    assert page.locator("#result").is_hidden()
+    assert "Approve" not in page.locator("#brief").text_content()
+
+
+def test_a_proxys_error_can_be_retried(service, visit, applicants):
+    page = scored_page(visit, service, applicants, expected_error="502")
+    page.route(
+        "**/score?*", lambda route: route.fulfill(status=502, body="<h1>Bad gateway"), times=1
+    )
+    page.get_by_label("x0").fill("7")
+    expect(page.locator("#message")).to_have_text("The service cannot be reached.")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#result")).to_be_visible()
+
+
+def test_an_outage_is_no_wrong_token(service, visit):
+    page = visit(service.address, expected_error="502")
+    page.route("**/model?*", lambda route: route.fulfill(status=502, body=""), times=1)
+    page.reload()
+    expect(page.locator("#outage")).to_be_visible()
+    expect(page.locator("#sign-in")).to_be_hidden()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#applicant")).to_be_visible()
+
+
+def test_a_replaced_model_is_shown_under_its_own_id(service, visit):
+    def earlier(route):
+        answer = route.fetch()
+        route.fulfill(response=answer, json=answer.json() | {"model_id": "earlier", "cutoff": 0.99})
+
+    page = visit(service.address)
+    page.route("**/model?*", earlier, times=1)
+    page.reload()
+    expect(page.locator("#about")).to_contain_text("earlier")
+    page.get_by_role("button", name="Fill blanks").click()
+    expect(page.locator("#result")).to_be_visible()
+    assert service.model.id in page.inner_text("#about")
+    assert f"{service.model.cutoff:.2%}" in page.inner_text("#cutoff")
+
+
+def test_typical_values_are_marked_and_win_no_approval(service, visit, applicants):
+    page = scored_page(visit, service, applicants)
+    page.get_by_label("x0").fill("")
+    page.get_by_role("button", name="Fill blanks").click()
+    expect(page.locator("#assumed")).to_be_visible()
+    assert page.inner_text("#decision") != "Approve"
+    page.reload()
+    expect(page.locator("[data-mark=assumed] [data-column=x0]")).to_be_visible()
+
+
+def test_what_was_typed_outlasts_a_change_of_language(service, visit, applicants):
+    page = scored_page(visit, service, applicants)
+    page.locator("#firm").fill("甲公司")
+    pd = page.inner_text("#pd")
+    page.locator(".language").click()
+    expect(page.locator("#decision")).to_have_text("批准")
+    assert (page.inner_text("#pd"), page.input_value("#firm")) == (pd, "甲公司")
+    assert service.model.id in page.inner_text("#record")
+
+
+def test_a_chinese_browser_gets_chinese(service):
+    chinese = {"Accept-Language": "zh-CN,zh;q=0.9"}
+    assert 'data-lang="zh"' in service.client.get("/", headers=chinese).text
+    assert 'data-lang="en"' in service.client.get("/?lang=en", headers=chinese).text
+
+
+def test_the_template_has_the_models_columns(service, visit):
+    page = visit(service.address)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Get a template").click()
+    sheet = openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes())).active
+    assert next(sheet.values) == ("firm", *service.model.schema.names)

@@ -107,9 +107,16 @@ class Scale:
         self.ticks = [(float(self(place)), names[place]) for place in places]
 
 
-def _clipped(name: str, width: int = 16) -> str:
-    fitting = name.encode("gb18030", "replace")[:width].decode("gb18030", "ignore")
-    return name if fitting == name else f"{fitting[:-1]}…"
+def _clipped(name: str, most: int = 22) -> str:
+    """Cut in the middle, since names that start alike differ at the end."""
+    if len(encoded := name.encode("gb18030", "replace")) <= most:
+        return name
+    half = most // 2 - 1
+    head, tail = (
+        each[:half].decode("gb18030", "ignore")
+        for each in (encoded, name[::-1].encode("gb18030", "replace"))
+    )
+    return f"{head}…{tail[::-1]}"
 
 
 def round_step(least: float) -> float:
@@ -130,6 +137,10 @@ class Drawing:
         right, bottom = self.width - MARGINS["right"], self.height - MARGINS["bottom"]
         self.x = Scale(chart.x, across, MARGINS["left"], right, self.width // 60)
         self.height += self.x.slant_depth - (0 if chart.x.label else 16)
+        self.titles = [
+            _clipped(axis.label, int(room / CHARACTER_WIDTH))
+            for axis, room in ((chart.x, self.width), (chart.y, self.height))
+        ]
         self.y = Scale(chart.y, _joined([*up, [0] * len(self._bars)]), bottom, MARGINS["top"], 5)
 
     def points(self, series: Series) -> list[tuple[float, float]]:

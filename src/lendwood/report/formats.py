@@ -2,6 +2,8 @@
 
 import math
 
+from lendwood.wording.messages import words
+
 ABSENT = "–"
 
 
@@ -38,7 +40,7 @@ def p_value(value: float | None) -> str:
 
 def short(value: float, digits: int = 3) -> str:
     """A value that has to fit under a tick."""
-    for size, sign in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
-        if size <= abs(value) < 1000 * size:
+    for sign, power in (each.split("=") for each in words()("terms.magnitudes").split()):
+        if (size := 10 ** int(power)) <= abs(value) < 1e15:
             return number(value / size, digits) + sign
     return number(value, digits)

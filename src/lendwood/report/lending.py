@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,7 @@ class LendingSummary:
 
     def __init__(self, page: str, book: Loans, terms: LoanTerms) -> None:
         self.t = replace(words(), topics=(page, "lending", "report"))
-        self.book, self.terms, self.today = book, terms, date.today()
+        self.book, self.terms = book, terms
         # Exposures may be in yuan or in millions: keep about four digits of a typical one.
         typical = float(book.frame["exposure"].sum()) / len(book.frame)
         self._decimals = int(np.clip(4 - np.floor(np.log10(typical)), 0, 8))

@@ -1,5 +1,7 @@
 """From a template to one HTML file that needs nothing else."""
 
+from dataclasses import replace
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +11,7 @@ from lendwood.report import common_grids, formats, grids
 from lendwood.report.charts import Drawing
 from lendwood.runtime.outputs import Output, atomic_path, is_marked
 from lendwood.wording.catalogue import LANGUAGES, entries
+from lendwood.wording.messages import speaking
 from lendwood.wording.words import Words
 
 if TYPE_CHECKING:
@@ -29,7 +32,7 @@ def environment() -> "Environment":
     )
     for style in (formats.whole, formats.fixed, formats.number, formats.p_value, formats.percent):
         templates.filters[style.__name__] = style
-    templates.globals.update(Drawing=Drawing, version=__version__, span=grids.span)
+    templates.globals.update(Drawing=Drawing, replace=replace, version=__version__, span=grids.span)
     templates.globals.update(left_out=common_grids.left_out)
     return templates
 
@@ -43,6 +46,8 @@ def report_output(path: str | Path | None, *kinds: str) -> Output:
 
 def write_page(path: str | Path, t: Words, **content: object) -> None:
     """Fill the template that is named like the first of the words' topics."""
-    page = environment().get_template(f"{t.topics[0]}.html").render(t=t, **content)
+    template = environment().get_template(f"{t.topics[0]}.html")
+    with speaking(t.lang):  # for the charts' ticks
+        page = template.render(t=t, today=date.today(), **content)
     with atomic_path(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace", newline="\n")

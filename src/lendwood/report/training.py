@@ -131,7 +131,9 @@ def _binning(t: Words, evidence: Evidence) -> Grid:
 def _calibration(t: Words, validation: Validation) -> Grid:
     bands = [*enumerate(validation.calibration, 1), (t("total"), validation.performance)]
     rows = ({"band": str(name), **figures(t, b, "rows mean_pd risky_rate")} for name, b in bands)
-    return grid(t, t("calibration_table"), rows, styles={len(bands) - 1: "total"})
+    return grid(
+        t, t("calibration_table"), rows, note=t("at_sample_rate"), styles={len(bands) - 1: "total"}
+    )
 
 
 def _cutoffs(t: Words, decisions: Decisions) -> Grid:

@@ -33,7 +33,7 @@ def create_app(model: CreditModel, access: Access) -> FastAPI:
     # This only describes the token. The guard checks it, before any of the body is read.
     security = [Security(HTTPBearer(auto_error=False))] if access.token else []
     app.include_router(api_routes(model), dependencies=security)
-    app.include_router(page_routes(model.lang))
+    app.include_router(page_routes(model))
     app.exception_handler(RequestValidationError)(_invalid_request)
     app.exception_handler(LendwoodError)(_unreadable_data)
     app.add_middleware(Guard, access=access, model_id=model.id)

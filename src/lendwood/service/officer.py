@@ -1,23 +1,26 @@
 """The loan officer's page."""
 
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Header, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, FileSystemLoader, PackageLoader, Template
 
+from lendwood.model.credit_model import CreditModel
 from lendwood.report.page import environment
 from lendwood.requests.data import ReadOptions
 from lendwood.requests.declaration import declared
 from lendwood.service.terms import Page
+from lendwood.service.uploads import blank_upload
 from lendwood.wording.catalogue import LANGUAGES, entries
-from lendwood.wording.messages import words
+from lendwood.wording.messages import language_of, words
 from lendwood.wording.words import Words
 
 FOLDER = Path(__file__).with_name("page")
 
 
-def page_routes(default_lang: str) -> APIRouter:
+def page_routes(model: CreditModel) -> APIRouter:
     routes = APIRouter(include_in_schema=False)
     loader = ChoiceLoader([FileSystemLoader(FOLDER), PackageLoader("lendwood.report")])
     template = environment().overlay(loader=loader).get_template
@@ -26,8 +29,15 @@ def page_routes(default_lang: str) -> APIRouter:
     script = (FOLDER / "officer.js").read_bytes()
 
     @routes.get("/")
-    async def page() -> Response:
-        return HTMLResponse(pages[words(default_lang).lang])
+    async def page(lang: str = "", accept_language: Annotated[str, Header()] = "") -> Response:
+        # English is many a browser's default, and so says nothing of its user.
+        own = language_of(accept_language.partition(",")[0])
+        chosen = language_of(lang) or (own if own != "en" else None)
+        return HTMLResponse(pages[chosen or words(model.lang).lang])
+
+    @routes.get("/template")
+    def template_file() -> Response:
+        return blank_upload(model)
 
     @routes.get("/officer.css")
     async def page_style() -> Response:

@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
+import polars as pl
 from fastapi import Response, UploadFile
 
 from lendwood.model.credit_model import CreditModel
 from lendwood.tables.stat_files import STAT_FORMATS
-from lendwood.tables.write import EXTENSIONS
+from lendwood.tables.write import EXTENSIONS, write_table
 from lendwood.wording.messages import LendwoodError, Message
 from lendwood.workflows.score import Tally, score
 
@@ -42,10 +43,26 @@ def score_upload(model: CreditModel, upload: UploadFile, **options: Any) -> Resp
             text = text.replace(str(output), str(Message("service.result")))
             raise LendwoodError("terms.text", text=text) from None
         content = output.read_bytes()
-    download = quote(f"{name.stem[:100]}-scored{written}", safe="", errors="replace")
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{download}"}
-    headers[ACCOUNT_HEADER] = _account(tally)
-    return Response(content, headers=headers, media_type="application/octet-stream")
+    return _attachment(
+        f"{name.stem[:100]}-scored{written}", content, {ACCOUNT_HEADER: _account(tally)}
+    )
+
+
+def blank_upload(model: CreditModel) -> Response:
+    """A workbook to fill in."""
+    with TemporaryDirectory(prefix="lendwood-") as folder:
+        path, names = Path(folder, "applicants.xlsx"), ["firm", *model.schema.names]
+        write_table(pl.DataFrame(schema=dict.fromkeys(names, pl.String)), path)
+        return _attachment(path.name, path.read_bytes(), {})
+
+
+def _attachment(name: str, content: bytes, headers: dict[str, str]) -> Response:
+    named = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
+    return Response(
+        content,
+        headers=headers | {"Content-Disposition": named},
+        media_type="application/octet-stream",
+    )
 
 
 def _account(tally: Tally) -> str:

@@ -8,6 +8,7 @@ A sentence is a Python format string, with these additions:
     {names:list}  {names:list3} each in quotes; the first 12, or 3, and a count of the rest
     {items:join}  {items:or}    all of them, with that separator; also `and`, `sentences`, `lines`
     {name:column} {name:method} the readable name
+    {p:p}                       `= 0.03`, or `< 0.001`
     {count:row|rows}            the first word for 1, and else the second
 """
 
@@ -93,6 +94,8 @@ class Words:
             if form in ("and", "or") and len(texts) > 2:
                 texts[:-1] = [self("terms.separator.join").join(texts[:-1])]
             return self(f"terms.separator.{form}").join(texts)
+        if form == "p":
+            return "< 0.001" if value < 0.001 else f"= {value:.2g}"
         if form == "column":
             return self.column(value)
         if form == "method":

@@ -1,6 +1,8 @@
 // The officer's page. Text from the model or the user is only ever set as text, never as markup.
 
 const TYPING_PAUSE_MS = 150;
+const PATIENCE_MS = 15_000;
+const DRAFT = "lendwood-draft"; // kept for this tab only
 const BARS = 8;
 const LEVELS = { approve: "good", refer: "warning", refuse: "alarm" };
 
@@ -18,6 +20,7 @@ let latestRequest = 0;
 let shown = null; // the values and the PD on show
 let beforeEdit = null; // the same, from before the field in hand was changed
 let typing;
+let assumed = new Set(); // the columns whose figures were filled in, not given
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -29,30 +32,60 @@ function say(id, text, level = "") {
   Object.assign(byId(id), { textContent: text, className: level, hidden: false });
 }
 
-async function call(path, options = {}) {
+// Whatever goes wrong on the way, as when a proxy answers in HTML, the service is out of reach.
+async function call(path, options = {}, read = (response) => response.json()) {
   const headers = { "X-Lendwood-Page": "1", ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   try {
-    return await fetch(path, { ...options, headers });
+    const response = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options, headers });
+    if (response.headers.has("X-Model-Id")) {
+      const body = await (response.ok ? read(response) : response.json());
+      return { ok: response.ok, status: response.status, headers: response.headers, body };
+    }
   } catch {
-    return Response.json({ detail: t("unreachable") }, { status: 503 });
+    // as below
   }
+  return { ok: false, isOutage: true, body: { detail: t("unreachable") } };
 }
 
 async function start() {
   const response = await call(`model?lang=${lang}`);
-  byId("sign-in").hidden = response.ok;
+  byId("sign-in").hidden = response.status !== 401;
+  byId("outage").hidden = response.ok || response.status === 401;
+  document.querySelector("main").hidden = !response.ok;
   if (!response.ok) {
+    byId("outage-text").textContent = response.body.detail;
     if (token) say("token-text", t("token_wrong"), "alarm");
     return;
   }
-  model = await response.json();
+  model = response.body;
+  fields.clear();
+  shown = beforeEdit = null;
   const about = t("about_model", { id: model.model_id, months: model.horizon });
   byId("about").textContent = model.anchored ? about : `${about} · ${t("not_anchored_short")}`;
   byId("horizon").textContent = t("months", { count: model.horizon });
   byId("cutoff").textContent = t("refused_from", { cutoff: percent(model.cutoff) });
   const groups = [...new Set(model.columns.map((column) => column.group))];
   byId("fields").replaceChildren(...groups.map((group) => fieldset(group, groups.length > 1)));
-  document.querySelector("main").hidden = false;
+  const draft = JSON.parse(sessionStorage.getItem(DRAFT)) ?? { firm: "", values: [], assumed: [] };
+  const values = new Map(draft.values);
+  byId("firm").value = draft.firm;
+  assumed = new Set(draft.assumed.filter((name) => fields.has(name)));
+  setAll(({ name }) => values.get(name) ?? "");
+}
+
+function keepDraft() {
+  const values = [...fields].map(([name, { input }]) => [name, input.value]);
+  sessionStorage.setItem(DRAFT, JSON.stringify({ firm: byId("firm").value, values, assumed: [...assumed] }));
+}
+
+// No result stays on show beside values that it was not computed from.
+function changed(pause = 0) {
+  latestRequest++;
+  keepDraft();
+  for (const [name, { input }] of fields) input.parentElement.dataset.mark = assumed.has(name) ? t("assumed") : "";
+  showProblem({ detail: t("working") });
+  clearTimeout(typing);
+  typing = setTimeout(score, pause);
 }
 
 function fieldset(group, titled) {
@@ -76,10 +109,10 @@ function typed({ input, levels }) {
 }
 
 async function score() {
-  const request = ++latestRequest;
+  const request = latestRequest;
   const values = Object.fromEntries([...fields].map(([name, each]) => [name, typed(each)]));
   if (Object.values(values).every((value) => value === null)) {
-    showProblem({ detail: t("waiting") }, "");
+    showProblem({ detail: t("waiting") });
     return;
   }
   const response = await call(`score?lang=${lang}`, {
@@ -87,22 +120,26 @@ async function score() {
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(values),
   });
-  const answer = await response.json();
   if (request !== latestRequest) return;
-  if (!response.ok) showProblem(answer, "alarm");
-  else if (answer.pd === null) showProblem({ detail: t("no_pd") }, "");
-  else showResult(answer, values);
+  if (response.isOutage) showProblem(response.body, "alarm", true);
+  else if (response.status === 401 || response.headers.get("X-Model-Id") !== model.model_id) start();
+  else if (!response.ok) showProblem(response.body, "alarm");
+  else if (response.body.pd === null) showProblem({ detail: t("no_pd") });
+  else showResult(response.body, values);
 }
 
 function markFaults(names) {
   for (const [name, { input }] of fields) input.setAttribute("aria-invalid", names.includes(name));
 }
 
-// No result stays on show beside values that it was not computed from.
-function showProblem({ detail, fields: names = [] }, level) {
-  const labels = names.map((name) => fields.get(name).label).join(", ");
-  say("message", labels ? t("not_a_number", { fields: labels }) : detail, level);
+const labelsOf = (names) => [...names].map((name) => fields.get(name)?.label ?? name).join(", ");
+
+function showProblem({ detail, fields: names = [] }, level = "", canRetry = false) {
+  const text = names.length ? t("not_a_number", { fields: labelsOf(names) }) : detail;
+  say("message", text, level);
+  say("brief", text, level || "note");
   markFaults(names);
+  byId("retry").hidden = !canRetry;
   byId("result").hidden = true;
 }
 
@@ -113,9 +150,14 @@ function showResult(answer, values) {
   byId("pd").textContent = percent(answer.pd);
   byId("grade").textContent = answer.grade;
   byId("grade-place").textContent = t("grade_place", { place, count: model.grades.length });
-  byId("decision").textContent = t(answer.decision);
-  byId("verdict").className = LEVELS[answer.decision];
-  const decisive = answer.decisive.map((name) => fields.get(name).label).join(", ");
+  const decision = assumed.size && answer.decision === "approve" ? "refer" : answer.decision;
+  byId("decision").textContent = t(decision);
+  byId("verdict").className = LEVELS[decision];
+  say("brief", `${t(decision)} · ${percent(answer.pd)} · ${answer.grade}`, LEVELS[decision]);
+  byId("assumed").textContent = assumed.size ? t("assumed_text", { count: assumed.size }) : "";
+  const time = new Date().toLocaleString(document.documentElement.lang, { dateStyle: "long", timeStyle: "short" });
+  byId("record").textContent = t("record", { time, id: answer.model_id });
+  const decisive = labelsOf(answer.decisive);
   byId("hangs-on").textContent = decisive && t("hangs_on", { fields: decisive });
   byId("effect").textContent = effect();
   byId("flags").replaceChildren(...flagLines(answer.doubts));
@@ -128,9 +170,9 @@ function showResult(answer, values) {
 
 function effect() {
   if (!beforeEdit) return "";
-  const changed = [...fields.values()].filter(({ name }) => beforeEdit.values[name] !== shown.values[name]);
-  if (changed.length !== 1) return "";
-  const [{ name, label }] = changed;
+  const edited = [...fields.values()].filter(({ name }) => beforeEdit.values[name] !== shown.values[name]);
+  if (edited.length !== 1) return "";
+  const [{ name, label }] = edited;
   const [before, after] = [beforeEdit, shown].map(({ values }) => values[name] ?? t("blank"));
   return t("effect", { field: label, before, after, then: percent(beforeEdit.pd), now: percent(shown.pd) });
 }
@@ -162,8 +204,34 @@ function bars(contributions) {
 function setAll(valueOf) {
   for (const each of fields.values()) each.input.value = valueOf(each);
   shown = beforeEdit = null;
-  score();
+  changed();
 }
+
+function fillTypical() {
+  for (const [name, each] of fields) if (typed(each) === null) assumed.add(name);
+  setAll((each) => typed(each) ?? rounded(each.typical));
+}
+
+function clear() {
+  assumed.clear();
+  byId("firm").value = "";
+  setAll(() => "");
+}
+
+// Returns the file's name, or null once it has said why there is none.
+function download({ ok, headers, body }) {
+  if (!ok) {
+    say("upload-status", t("upload_failed", body), "alarm");
+    return null;
+  }
+  const name = decodeURIComponent(headers.get("Content-Disposition").split("''")[1]);
+  const href = URL.createObjectURL(body);
+  make("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+  return name;
+}
+
+const asFile = (response) => response.blob();
 
 async function upload() {
   const [file] = byId("file").files;
@@ -172,18 +240,12 @@ async function upload() {
   say("upload-status", t("scoring", { name: file.name }), "note");
   const query = new URLSearchParams({ lang, skip_bad_rows: byId("skip").checked });
   for (const { name, value } of byId("reading").elements) if (value) query.set(name, value);
-  const response = await call(`score/file?${query}`, { method: "POST", body });
+  const response = await call(`score/file?${query}`, { method: "POST", body, signal: null }, asFile);
   byId("file").value = ""; // so that the same file can be chosen again once it is corrected
-  if (!response.ok) {
-    say("upload-status", t("upload_failed", await response.json()), "alarm");
-    return;
-  }
-  const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
-  const href = URL.createObjectURL(await response.blob());
-  make("a", { href, download: name }).click();
-  URL.revokeObjectURL(href);
+  const name = download(response);
+  if (!name) return;
   const account = JSON.parse(response.headers.get("X-Lendwood-Account"));
-  const isWhole = !account.skipped && !account.sheets_left;
+  const isWhole = !account.skipped && !account.referred && !account.sheets_left;
   say("upload-status", [t("downloaded", { name }), ...account.notes].join("\n"), isWhole ? "good" : "warning");
 }
 
@@ -194,12 +256,17 @@ byId("sign-in").addEventListener("submit", (event) => {
 });
 byId("applicant").addEventListener("submit", (event) => event.preventDefault());
 byId("fields").addEventListener("focusin", () => (beforeEdit = shown));
-byId("fields").addEventListener("input", () => {
-  clearTimeout(typing);
-  typing = setTimeout(score, TYPING_PAUSE_MS);
+byId("fields").addEventListener("input", ({ target }) => {
+  assumed.delete(target.dataset.column);
+  changed(TYPING_PAUSE_MS);
 });
-byId("fill").addEventListener("click", () => setAll((each) => each.input.value || rounded(each.typical)));
-byId("clear").addEventListener("click", () => setAll(() => ""));
+byId("firm").addEventListener("input", keepDraft);
+byId("fill").addEventListener("click", fillTypical);
+byId("clear").addEventListener("click", clear);
+byId("retry").addEventListener("click", () => changed());
+byId("reconnect").addEventListener("click", start);
+byId("print").addEventListener("click", () => print());
+byId("template").addEventListener("click", async () => download(await call("template", {}, asFile)));
 byId("choose").addEventListener("click", () => byId("file").click());
 byId("file").addEventListener("change", upload);
 start();
