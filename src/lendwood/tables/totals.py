@@ -11,8 +11,12 @@ from lendwood.tables.layout import MISFIT, ROW
 from lendwood.tables.numerals import are_numerals, parse_plain, parse_written
 
 _SUM = r"(?i)total|\bsum\b|[合总小]\s*计|汇总|总[和额]"
-_MEAN = r"(?i)\b(average|avg|mean)\b|平均"
-_NO_FIRM = r"(?i)^\s*(sub[- ]?total|grand total|[合总小]\s*计|汇总|总和|平均值?)s?([\s:：(（]|$)"
+_STATISTIC = r"^\s*(maximum|minimum|median|最[大小]值|中位数|标准差)[\s:：]*$"
+_MEAN = rf"(?i)\b(average|avg|mean)\b|平均|{_STATISTIC}"
+_NO_FIRM = (
+    r"(?i)^\s*(sub[- ]?total|grand total|[合总小]\s*计|汇总|总和|平均值?)s?([\s:：(（]|$)"
+    rf"|{_STATISTIC}"
+)
 _LAST_ROWS = 10  # where a mean, or a total with no name, is looked for
 _FIRST_ROWS = 200
 _STALE = 0.2  # how far off a total is still taken for one, as when a loan was since deleted
