@@ -16,7 +16,7 @@ def links_in_force(
     rows: pl.DataFrame, links: pl.DataFrame, flags: RowFlags, all_scores: bool
 ) -> pl.DataFrame:
     """For each row the newest link in force on its period: `core` and the scores."""
-    links = links.with_columns(pl.col("start").fill_null(pl.date(1, 1, 1))).sort("firm", "start")
+    links = _in_order(links)
     chosen = _newest_links(rows, links)
     linked = links.select("core", *(code for code in SCORES if code in links))[chosen]
     has_link = chosen.is_not_null().to_numpy()
@@ -28,6 +28,10 @@ def links_in_force(
         blank = linked[code].is_null().to_numpy() if code in linked else has_link
         flags.add(code, "no_score", has_link & blank)
     return linked.rechunk()
+
+
+def _in_order(links: pl.DataFrame) -> pl.DataFrame:
+    return links.with_columns(pl.col("start").fill_null(pl.date(1, 1, 1))).sort("firm", "start")
 
 
 def _newest_links(rows: pl.DataFrame, links: pl.DataFrame) -> pl.Series:
@@ -50,7 +54,7 @@ def _newest_links(rows: pl.DataFrame, links: pl.DataFrame) -> pl.Series:
 def chain_default_share(rows: pl.DataFrame, links: pl.DataFrame, events: pl.DataFrame) -> Floats:
     """For `rows` (firm, core, period): of the core's other suppliers in the year before, the share
     that had an event in that year."""
-    links = links.with_columns(pl.col("start").fill_null(pl.date(1, 1, 1))).sort("firm", "start")
+    links = _in_order(links)
     struck = events.select("firm", period="date").sort("firm", "period")
     struck = struck.with_columns(
         links["core"][_newest_links(struck, links)], start="period", end="period"

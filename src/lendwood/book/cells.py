@@ -123,13 +123,9 @@ def ids_of(columns: FieldTable, field: str) -> pl.Series:
 
 def days_overdue(columns: FieldTable) -> pl.Series:
     """The worst, where principal and interest each have a column."""
-    headers = columns.candidates.get("days_overdue", [])
-    each = (FieldTable(columns.table, {"days": [header]}).numbers("days") for header in headers)
-    days = pl.select(
-        days_overdue=pl.max_horizontal(
-            columns.numbers("days_overdue"), *(d.alias(str(n)) for n, d in enumerate(each))
-        )
-    ).to_series()
+    tables = columns.each_header("days_overdue") or [columns]
+    each = (table.numbers("days_overdue").alias(str(n)) for n, table in enumerate(tables))
+    days = pl.DataFrame(list(each)).max_horizontal().alias("days_overdue")
     columns.refuse("days_overdue", days < 0, Message("book.not_an_amount"))
     return days
 

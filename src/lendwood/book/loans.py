@@ -1,6 +1,7 @@
 """A table of scored loans or applications, checked and completed."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -20,6 +21,7 @@ from lendwood.requests.lending import LoanTerms
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.results import APPROVE, REFER, REFUSE
 from lendwood.wording.messages import LendwoodError, Message, Notice, Text
+from lendwood.wording.plain import plain
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,11 @@ class Loans:
     repeated_firms: int  # firms with rows of several periods
     notes: list[Message]  # how the file was read
     left_out: int = 0  # for not being approved
+
+    def assumptions(self, terms: LoanTerms) -> dict[str, Any]:
+        """As JSON, with what was taken for this book."""
+        used = {"rating_pds": self.rating_pds, "loans_assumed": self.assumed}
+        return dict(plain(terms)) | {"as_of": terms.as_of and str(terms.as_of)} | used
 
 
 def read_loans(columns: FieldTable, terms: LoanTerms, approved_only: bool) -> Loans:
@@ -125,6 +132,10 @@ def defaulted(
     rows = pl.DataFrame([own.alias("own"), firms, columns.texts("period")])
     shared = pl.col("own").any().over("firm", "period") & pl.col("firm").is_not_null()
     return rows.select(shared | pl.col("own")).to_series()
+
+
+def total(values: pl.Expr) -> pl.Expr:
+    return values.cum_sum().last()  # in row order, so that threads change no digit
 
 
 def in_file_order(frame: pl.DataFrame) -> pl.DataFrame:

@@ -9,8 +9,7 @@ import polars as pl
 from lendwood.book.cells import amounts, check_cells, days_overdue, decisions_of, ids_of
 from lendwood.book.cores import one_for_each_core
 from lendwood.book.credit import DAYS_A_YEAR
-from lendwood.book.loans import Loans, checked, defaulted, in_file_order, require_scored
-from lendwood.book.portfolio import stated, total
+from lendwood.book.loans import Loans, checked, defaulted, in_file_order, require_scored, total
 from lendwood.book.prices import surplus, with_prices
 from lendwood.requests.lending import Pricing
 from lendwood.schema.fields import FieldTable
@@ -66,13 +65,12 @@ class Offers(Displayed):
         )
 
     def to_json(self) -> dict[str, Any]:
-        used = {"rating_pds": self.book.rating_pds, "loans_assumed": self.book.assumed}
         return {
             **{
                 key: getattr(self, key)
                 for key in ("requested", "offered", "mean_rate", "expected_profit")
             },
-            "assumptions": stated(self.assumptions) | used,
+            "assumptions": self.book.assumptions(self.assumptions),
             **{key: getattr(self, key).to_dicts() for key in ("chains", "cutoffs", "offers")},
         }
 

@@ -14,14 +14,13 @@ import polars as pl
 from lendwood.book.capital import capital_terms, risk_weights
 from lendwood.book.credit import Credit
 from lendwood.book.factors import Obligors
-from lendwood.book.loans import Loans, in_file_order
+from lendwood.book.loans import Loans, in_file_order, total
 from lendwood.book.provisions import expected_credit_loss, read_outlook, stages
 from lendwood.book.scenarios import Positions, simulate
 from lendwood.book.stress import MEASURES, Stress, stress_tests
-from lendwood.requests.lending import Assumptions, LoanTerms
+from lendwood.requests.lending import Assumptions
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.wording.display import Displayed
-from lendwood.wording.plain import plain
 
 _FIRST_COLUMNS = {"row", "loan", "firm", "core", "exposure", "pd", "core_pd", "guarantee", "lgd"}
 
@@ -93,7 +92,6 @@ class Portfolio(Displayed):
         return math.fsum(self.cores["share"] ** 2)
 
     def to_json(self) -> dict[str, Any]:
-        used = {"rating_pds": self.book.rating_pds, "loans_assumed": self.book.assumed}
         return {
             "exposure": self.exposure,
             "expected_loss": self.expected_loss,
@@ -104,7 +102,7 @@ class Portfolio(Displayed):
             "left_out": self.book.left_out,
             "tails": [asdict(tail) for tail in self.tails],
             "herfindahl": self.herfindahl,
-            "assumptions": stated(self.assumptions) | used,
+            "assumptions": self.book.assumptions(self.assumptions),
             "stages": self.stages.to_dicts(),
             "grades": self.grades.to_dicts(),
             "stress": [asdict(test) for test in self.stress],
@@ -182,10 +180,6 @@ def _by_loan(loans: pl.DataFrame, credit: Credit, assumptions: Assumptions) -> p
     )
 
 
-def total(amounts: pl.Expr) -> pl.Expr:
-    return amounts.cum_sum().last()  # in row order, so that threads change no digit
-
-
 def _totals(loans: pl.DataFrame, by: str) -> pl.DataFrame:
     sums = total(pl.col("exposure", *MEASURES))
     return loans.group_by(by).agg(
@@ -213,11 +207,6 @@ def _by_core(loans: pl.DataFrame) -> pl.DataFrame:
         )
         .sort("exposure", "core", descending=[True, False])
     )
-
-
-def stated(terms: LoanTerms) -> dict[str, Any]:
-    """As JSON."""
-    return dict(plain(terms)) | {"as_of": terms.as_of and str(terms.as_of)}
 
 
 def _tail(net: Floats, gross: Floats, level: float) -> Tail:

@@ -35,6 +35,10 @@ class LendingSummary:
     def money(self, amount: float | None) -> str:
         return fixed(amount, self._decimals)
 
+    def counted(self, counts: Iterable[tuple[str, str, int]]) -> list[tuple[str, str]]:
+        """A finding for each (level, id, count) that counts anything."""
+        return [(level, self.t(key, count=whole(count))) for level, key, count in counts if count]
+
     def name(self, loan: Loan) -> str:
         return str(loan.get("loan") or loan["firm"] or self.t("row_number", row=loan["row"]))
 

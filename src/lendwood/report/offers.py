@@ -42,7 +42,7 @@ class OfferSummary(LendingSummary):
             ("warning", "repeated_firms", self.book.repeated_firms),
             ("note", "termless", self.made["term_days"].null_count()),
         ]
-        return [(level, self.t(key, count=whole(count))) for level, key, count in counts if count]
+        return self.counted(counts)
 
     def grids(self, chains: int, offers: int) -> dict[str, Grid]:
         """With so many of the largest chains and offers."""

@@ -65,7 +65,7 @@ class BookSummary(LendingSummary):
             ("note", "termless_loans", result.loans["term_days"].null_count()),
             ("warning", "defaulted_loans", len(result.loans.filter(stage=3))),
         ]
-        found += [(level, t(key, count=whole(count))) for level, key, count in counts if count]
+        found += self.counted(counts)
         top = max(result.assumptions.confidence)
         if result.tails and (beyond := round(len(result.losses) * (1 - top))) < _STEADY_TAIL:
             found.append(("warning", t("few_scenarios", count=beyond, level=level_text(top))))

@@ -7,10 +7,12 @@ from lendwood.requests.data import Values
 from lendwood.requests.declaration import Options, option
 from lendwood.wording.messages import LendwoodError, Option
 
+FLOW_KINDS = "year-to-date", "quarterly", "yearly"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Calendar(Options):
-    flows: str | None = option(among=("year-to-date", "quarterly", "yearly"))
+    flows: str | None = option(among=FLOW_KINDS)
     year_end: int | None = option(None, "MONTH", least=1, most=12)
 
 

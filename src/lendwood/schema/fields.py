@@ -70,6 +70,11 @@ class FieldTable:
     def only(self, rows: pl.Series) -> "FieldTable":
         return FieldTable(self.table.take(rows.arg_true().to_numpy()), self.candidates)
 
+    def each_header(self, field: str) -> list["FieldTable"]:
+        """The table once for each header that could be the field's, the likeliest first."""
+        headers = self.candidates.get(field, [])
+        return [FieldTable(self.table, self.candidates | {field: [header]}) for header in headers]
+
     def require(self, *fields: str) -> None:
         for field in fields:
             if field not in self:

@@ -14,6 +14,7 @@ from lendwood.schema.truth import Truth
 from lendwood.validation import discrimination
 from lendwood.validation.results import AucTest, Stability
 from lendwood.validation.stability import stability
+from lendwood.wording.findings import Finding
 
 _OVERRIDES = 0.2  # of those that a cut-off refuses, the most that a book of approved loans holds
 _LEAST_CUT, _FEWEST_CUT = 0.03, 10  # a share and a number of firms, whose absence shows a cut-off
@@ -68,7 +69,21 @@ class Reference:
         baseline = self.model.baseline
         return min(map(against, (baseline.unseen, baseline.seen)), key=lambda each: each.psi)
 
-    def auc_test(self, grades: Floats, truth: Truth) -> tuple[AucTest, float]:
+    def ranking_test(
+        self, pd: Floats, truth: Truth
+    ) -> tuple[AucTest, list[Finding], list[Finding]]:
+        """With a finding if the AUC has fallen, and one if the rows rank as only training's do."""
+        test, by_chance = self._auc_test(self.model.grades.positions(pd).astype(float), truth)
+        fell = Finding("alarm", "auc_fell", then=test.development, now=test.now, p=test.p)
+        seen = discrimination.auc(*self.grades(self.model.baseline.seen))
+        is_flattered = test.now > max(test.development + by_chance, (test.development + seen) / 2)
+        return (
+            test,
+            [fell] if test.development - test.now > by_chance else [],
+            [Finding("warning", "training_data")] if is_flattered else [],
+        )
+
+    def _auc_test(self, grades: Floats, truth: Truth) -> tuple[AucTest, float]:
         """The ECB's test, which takes development's AUC as exact, and the gap that chance allows.
 
         DeLong's error is near 0 with a handful of defaults, so it is held to that of a sample in
@@ -81,11 +96,6 @@ class Reference:
         return test, _ONE_PERCENT_DEVIATE * math.hypot(
             max(test.standard_error, least_error), own_error
         )
-
-    def is_flattered(self, test: AucTest, by_chance: float) -> bool:
-        """Whether some rows rank as only the model's own training rows do."""
-        seen = discrimination.auc(*self.grades(self.model.baseline.seen))
-        return test.now > max(test.development + by_chance, (test.development + seen) / 2)
 
 
 def references(model: ModelParts, pd: Floats, truth: Truth) -> list[Reference]:
@@ -109,6 +119,8 @@ def _selected(whole: Reference, pd: Floats, truth: Truth) -> Reference:
         if is_missed and found < _OVERRIDES * expected:
             share = then_truth.mean(then >= cutoff)
             best = Reference(model, whole.rate, cutoff, found / (1 - found) * (1 - share) / share)
+    if best is whole:
+        return whole
     drifts = [each.score_drift(pd, truth) for each in (whole, best)]
     return best if drifts[1].psi < drifts[0].psi and drifts[1].status != "alarm" else whole
 

@@ -1,5 +1,7 @@
 """From scored loans to the losses, provisions and capital of the book."""
 
+from functools import partial
+
 from lendwood.book.loans import read_loans
 from lendwood.book.portfolio import Portfolio, assess
 from lendwood.report.page import report_output
@@ -7,11 +9,11 @@ from lendwood.report.portfolio import write_portfolio_report
 from lendwood.requests.commands import PortfolioRequest
 from lendwood.requests.functions import takes
 from lendwood.requests.lending import Assumptions
-from lendwood.runtime.outputs import check_outputs, together
+from lendwood.runtime.outputs import check_outputs
 from lendwood.runtime.parallel import threads
 from lendwood.schema.headers import LOANS
-from lendwood.tables.write import check_rows, table_output, write_table
-from lendwood.workflows.loan_table import account_of, read_fields
+from lendwood.tables.write import check_rows, table_output
+from lendwood.workflows.loan_table import account_of, read_fields, write_results
 
 
 @takes(PortfolioRequest)
@@ -35,9 +37,5 @@ def portfolio(request: PortfolioRequest) -> Portfolio:
     request.tell(*loans.notes, account_of(columns))
     with threads(request.n_jobs):
         result = assess(loans, assumptions)
-    with together():
-        if request.output is not None:
-            write_table(result.loans, request.output)
-        if request.report is not None:
-            write_portfolio_report(result, request.report)
+    write_results(request, result.loans, partial(write_portfolio_report, result))
     return result

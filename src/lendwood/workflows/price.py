@@ -1,6 +1,7 @@
 """From scored applications to offers."""
 
 from dataclasses import replace
+from functools import partial
 
 from lendwood.book.offers import Offers, make_offers, read_applications
 from lendwood.report.offers import write_offers_report
@@ -9,13 +10,13 @@ from lendwood.requests.commands import PriceRequest
 from lendwood.requests.data import ReadOptions
 from lendwood.requests.functions import takes
 from lendwood.requests.lending import Pricing
-from lendwood.runtime.outputs import check_outputs, together
+from lendwood.runtime.outputs import check_outputs
 from lendwood.runtime.parallel import threads
 from lendwood.schema.fields import HeaderMap
 from lendwood.schema.headers import APPLICATIONS, LOANS
 from lendwood.tables.read import read_table
-from lendwood.tables.write import check_rows, table_output, write_table
-from lendwood.workflows.loan_table import account_of, read_fields
+from lendwood.tables.write import check_rows, table_output
+from lendwood.workflows.loan_table import account_of, read_fields, write_results
 
 
 @takes(PriceRequest)
@@ -40,9 +41,5 @@ def price(request: PriceRequest) -> Offers:
     request.tell(*applications.notes, account_of(columns))
     with threads(request.n_jobs):
         result = make_offers(applications, pricing)
-    with together():
-        if request.output is not None:
-            write_table(result.offers, request.output)
-        if request.report is not None:
-            write_offers_report(result, request.report)
+    write_results(request, result.offers, partial(write_offers_report, result))
     return result

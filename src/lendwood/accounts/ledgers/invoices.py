@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -40,6 +41,7 @@ def read_invoices(kind: str, columns: FieldTable, own_firm: str, notes: list[Mes
     columns.require("date", "total" if "total" in columns else "amount")
     nobody = np.zeros(len(table), np.int64)
 
+    @cache  # the status is asked several questions
     def ids(field: str) -> Ids:
         if field in columns:
             return read_distinct(table, columns.headers[field])

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from lendwood.requests.supply_chain import Calendar
+from lendwood.requests.supply_chain import FLOW_KINDS, Calendar
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.wording.messages import LendwoodError, Message, Notice
 
 TO_DATE, QUARTERLY, YEARLY, OPEN = range(4)
-_CODES = {"year-to-date": TO_DATE, "quarterly": QUARTERLY, "yearly": YEARLY}
+_CODES = dict(zip(FLOW_KINDS, (TO_DATE, QUARTERLY, YEARLY), strict=True))
 _WORST_MISS = 0.7  # in the logarithm of revenue, so that one wild step decides nothing
 _FALL, _UNEVEN = -0.02, 0.08
 

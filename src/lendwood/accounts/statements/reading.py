@@ -9,6 +9,7 @@ from lendwood.accounts.owners import Origin, firms_of
 from lendwood.accounts.sources import Sources
 from lendwood.accounts.statements.forms import FormStatement
 from lendwood.accounts.statements.versions import as_versions, month_number
+from lendwood.requests.supply_chain import FLOW_KINDS
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import (
     PLAIN_ST,
@@ -27,7 +28,6 @@ USUAL_ITEMS = [
     for item in ITEMS
     if item not in ("interest_expense", "cost_of_sales", "retained_earnings", "operating_cash_flow")
 ]
-FLOW_KINDS = ("year-to-date", "quarterly", "yearly")
 # Of CSMAR, Tushare and Wind: the kinds of row that give way to a consolidated one, the least first.
 _SCOPES = (
     r"^(4|5|11|40800[45]000)$|调整",
@@ -166,8 +166,7 @@ def _scope(columns: FieldTable) -> pl.Series:
 def _item(columns: FieldTable, item: str) -> pl.Series:
     amounts = columns.amounts(item)
     if item == "revenue":  # firms that file with the SEC each choose one of several tags
-        for header in columns.candidates.get(item, [])[1:] if amounts.has_nulls() else ():
-            spare = FieldTable(columns.table, columns.candidates | {item: [header]})
+        for spare in columns.each_header(item)[1:] if amounts.has_nulls() else ():
             amounts = amounts.fill_null(spare.amounts(item))
     return amounts.abs() if item in _COSTS else amounts
 

@@ -21,7 +21,7 @@ def back_test(
 ) -> tuple[OutcomeTests, list[Finding]]:
     """These rows have their own reference, since often only approved loans have an outcome."""
     pd = model.calibration.pd(scores)
-    reference, grades = references(model, pd, truth)[0], model.grades.positions(pd)
+    reference = references(model, pd, truth)[0]
     backtest = grade_tests(model, pd, truth, correlation)
     level, by_grade = _calibration_findings(
         model, scores, truth, shared, reference, backtest, correlation
@@ -30,14 +30,11 @@ def back_test(
     tests = OutcomeTests(backtest, backtests.calibration_bins(pd, truth), counts, reference.cutoff)
     if not truth.has_both_classes:
         return tests, [*level, *by_grade, Finding("note", "one_outcome", rows=len(truth))]
-    test, by_chance = reference.auc_test(grades.astype(float), truth)
-    if test.development - test.now > by_chance:
-        level.append(Finding("alarm", "auc_fell", then=test.development, now=test.now, p=test.p))
-    if reference.is_flattered(test, by_chance):
-        by_grade = [Finding("warning", "training_data")]
+    test, fell, flattered = reference.ranking_test(pd, truth)
     performance = discrimination.judge(scores, pd, truth, seed=1)
     curves = discrimination.curves(scores, truth)
-    return replace(tests, performance=performance, curves=curves, auc_test=test), level + by_grade
+    tests = replace(tests, performance=performance, curves=curves, auc_test=test)
+    return tests, level + fell + (flattered or by_grade)
 
 
 def grade_tests(model: CreditModel, pd: Floats, truth: Truth, correlation: float = 0) -> Backtest:

@@ -84,16 +84,10 @@ def _refitted(
         raise LendwoodError(
             "studies.few_outcomes", needed=FOR_A_LEVEL, non_risky=counts[0], risky=counts[1]
         )
-    pd, found = model.calibration.pd(scores), []
+    pd = model.calibration.pd(scores)
     reference = references(model, pd, truth)[0]
-    test, by_chance = reference.auc_test(model.grades.positions(pd).astype(float), truth)
-    if has_fallen := test.development - test.now > by_chance:
-        found += [
-            Finding("alarm", "auc_fell", then=test.development, now=test.now, p=test.p),
-            Finding("note", "retrain"),
-        ]
-    if reference.is_flattered(test, by_chance):
-        found.append(Finding("warning", "training_data"))
+    _, fell, flattered = reference.ranking_test(pd, truth)
+    found = [*fell, Finding("note", "retrain"), *flattered] if fell else flattered
     if reference.cutoff:
         found.append(Finding("note", "approved_book", cutoff=reference.cutoff))
     # Training rows would make the slope too steep, and approved loans show too little of it.
@@ -108,7 +102,7 @@ def _refitted(
     baseline = replace(model.baseline, fitted=line, fitted_defaults=sides[1].independent_firms)
     rates = {"expected": truth.mean(pd), "actual": truth.risky_rate, "count": counts[1]}
     verdict = Finding(
-        "alarm" if has_fallen else "good",
+        "alarm" if fell else "good",
         "slope_refitted" if has_slope else "level_refitted",
         **rates,
     )
