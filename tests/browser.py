@@ -20,11 +20,13 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Open a file or an address. A console error or an outside request fails the test."""
-    context = browser.new_context(viewport={"width": 1200, "height": 900})
-    context.set_default_timeout(15_000)
-    faults = []
+    contexts, faults = {}, []
 
-    def open_page(where, expected_error=None):
+    def open_page(where, expected_error=None, locale="en-US"):
+        if locale not in contexts:
+            size = {"width": 1200, "height": 900}
+            contexts[locale] = browser.new_context(viewport=size, locale=locale)
+            contexts[locale].set_default_timeout(15_000)
         address = where.resolve().as_uri() if isinstance(where, Path) else where
         home = address.partition("?")[0]
 
@@ -39,7 +41,7 @@ def visit(browser):
             if message.type == "error" and not (expected_error and expected_error in message.text):
                 faults.append(message.text)
 
-        page = context.new_page()
+        page = contexts[locale].new_page()
         page.route("**/*", admit)
         page.on("console", listen)
         page.on("pageerror", lambda error: faults.append(str(error)))
@@ -47,5 +49,6 @@ def visit(browser):
         return page
 
     yield open_page
-    context.close()
+    for context in contexts.values():
+        context.close()
     assert not faults

@@ -39,3 +39,11 @@ def test_a_log_axis_puts_a_value_at_its_tick():
 )
 def test_figures_are_written_for_a_reader(text, expected):
     assert text == expected
+
+
+def test_a_line_that_another_would_hide_is_widened():
+    lines = [
+        Series(name, [0, 1], y) for name, y in zip("abcd", [[1, 2]] * 3 + [[2, 1]], strict=True)
+    ]
+    drawing = Drawing(Chart(Axis(), Axis(), lines))
+    assert [drawing.covered(line) for line in lines] == [2, 1, 0, 0]

@@ -15,8 +15,12 @@ SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('svg')]
     .map(each => 10.5 * each.clientWidth / each.viewBox.baseVal.width))"""
 
 
+def long_named(seed=0):
+    return simulate(seed=seed).rename({"x0": LONG})
+
+
 def training(**options):
-    lendwood.train(simulate().rename({"x0": LONG}), risky=1, **options)
+    lendwood.train(long_named(), risky=1, **options)
 
 
 def book(**options):
@@ -27,12 +31,27 @@ def offers(**options):
     lendwood.price(random_book(0), **SIZES, **options)
 
 
+def comparison(**options):
+    lendwood.compare(long_named(), risky=1, method=["dt", "rs", "rab"], folds=2, **options)
+
+
+def monitoring(**options):
+    lendwood.monitor(lendwood.train(long_named(), risky=1), long_named(1), **options)
+
+
+def recalibration(**options):
+    lendwood.recalibrate(lendwood.train(long_named(), risky=1), long_named(1), **options)
+
+
 @pytest.mark.parametrize("lang", ["en", "zh"])
-@pytest.mark.parametrize("write", [training, book, offers])
-def test_a_report_is_dated_and_fits_a_phone(tmp_path, visit, write, lang):
+@pytest.mark.parametrize("write", [training, book, offers, comparison, monitoring, recalibration])
+def test_a_report_is_dated_and_fits_a_phone_and_a4(tmp_path, visit, write, lang):
     write(report=tmp_path / "report.html", lang=lang)
     page = visit(tmp_path / "report.html")
     page.set_viewport_size({"width": 390, "height": 800})
     assert str(date.today()) in page.inner_text("header")
     assert page.evaluate(SCROLLING) == []
     assert page.evaluate(SMALLEST_TEXT) >= 9
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 673, "height": 990})  # within the margins
+    assert page.evaluate(SCROLLING) == []

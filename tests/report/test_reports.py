@@ -100,7 +100,7 @@ def test_the_comparison_has_table_2_and_figure_2(read, comparison, lang):
     figures = [
         [f"{c.accuracy:.2%}", f"{c.type_i_error:.1%}", f"{c.type_ii_error:.1%}"] for c in counts
     ]
-    assert [row[2:5] for row in rows(page, "main > .table")] == figures
+    assert [row[2:5] for row in rows(page, ".unnumbered")] == figures
     assert {"en": "Scorecard", "zh": "评分卡"}[lang] in page.locator(".headline").inner_text()
     assert page.locator("#sweep svg").count() == 4
     assert page.locator("#sweep svg").first.locator("circle").count() == 5  # the rates of RS

@@ -23,7 +23,7 @@ def test_each_keyword_is_in_the_signature_and_the_help(name):
         function(lagn="en")
 
 
-@pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"serve"}))
+@pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"serve", "app"}))
 def test_the_command_has_the_functions_options(name):
     function = getattr(lendwood, "export_model" if name == "export" else name)
     options = {parameter.name for parameter in COMMANDS[name].parser().params}

@@ -1,14 +1,16 @@
 """Each command: its request, and the options that the terminal adds to it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import click
 
 from lendwood.cli import usage
+from lendwood.cli.flags import quoted
 from lendwood.cli.parsing import described, mistake, parameter
 from lendwood.requests import commands as requests
-from lendwood.requests.declaration import Declared, File, Options, declared, option
+from lendwood.requests.declaration import Declared, File, Options, declared, listed, option
 from lendwood.wording.messages import words
 
 
@@ -35,6 +37,19 @@ class Command:
     def parser(self) -> click.Command:
         parameters = [parameter(entry, entry.name in self.required) for entry in self.entries]
         return click.Command(self.request.command, params=parameters, add_help_option=False)
+
+    def line(self, keywords: Mapping[str, Any]) -> str:
+        """What to type for a call with these keywords."""
+        inputs, options = [], []
+        for entry, parsed in zip(self.entries, self.parser().params, strict=True):
+            for value in listed(keywords.get(entry.name)):
+                if entry.rule is None:
+                    inputs.append("./" * str(value).startswith("-") + str(value))
+                elif entry.kind is not bool:
+                    options += [parsed.opts[0], str(value)]
+                elif value != entry.default:
+                    options += parsed.opts if value else parsed.secondary_opts
+        return " ".join(map(quoted, ["lendwood", self.request.command, *inputs, *options]))
 
     def show_help(self) -> None:
         name, pairs = (
@@ -66,6 +81,7 @@ class Command:
 COMMANDS = {
     command.request.command: command
     for command in (
+        Command(requests.AppRequest),
         Command(requests.DemoRequest),
         Command(requests.InspectRequest, AsJson),
         Command(requests.IndicatorsRequest, OnlyTemplate),

@@ -1,15 +1,16 @@
 """For each command, a function of the same name that calls the workflow and prints its result."""
 
-import shlex
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import lendwood
-from lendwood.cli.flags import flag
+from lendwood.cli.commands import COMMANDS
 from lendwood.cli.terminal import labelled, note, say, say_grids, say_json, working, wrapped
 from lendwood.report.formats import whole
 from lendwood.report.grids import grid, page_words
+from lendwood.requests.commands import AppRequest
 from lendwood.wording.messages import LendwoodError, LendwoodWarning, Message, speaking, words
 
 ALARM_STATUS = 3  # 1 is an error, and 2 a mistake in the command line
@@ -21,17 +22,22 @@ def run(command: str, given: dict[str, Any]) -> int:
     return globals()[command](**given) or 0
 
 
+def app(**given: Any) -> None:
+    from lendwood.workbench.server import open_workbench
+
+    open_workbench(AppRequest(**given, log=say), _command_line)
+
+
+def _command_line(command: str, keywords: Mapping[str, Any]) -> str:
+    return COMMANDS[command].line(keywords)
+
+
 def demo(**given: Any) -> None:
     from lendwood.workflows.demo.steps import FILES, Step
 
     def show(step: Step) -> None:
-        line = ["lendwood", step.command, *map(str, step.inputs.values())]
-        for name, value in step.options.items():
-            line += [
-                "-o" if name == "output" else flag(name),
-            ]
-            line += [] if value is True else [str(value)]
-        say(f"\n== {t(f'step.{step.topic or step.command}')} ==\n$ {shlex.join(line)}")
+        line = _command_line(step.command, step.inputs | step.options)
+        say(f"\n== {t(f'step.{step.topic or step.command}')} ==\n$ {line}")
         run(step.command, step.inputs | step.options)
         if step.topic == "supplier_score":
             scored = lendwood.load(str(step.inputs["model"])).score(step.inputs["data"])
@@ -72,12 +78,10 @@ def indicators(template: str | None = None, **given: Any) -> None:
     if given.keys() & {"statements", "sales"} and "output" not in given:
         raise LendwoodError("commands.no_output")
     result, t = lendwood.indicators(**given, log=note), page_words("commands")
-    frame = result.frame
     causes = ({"flag": str(cause), "rows": whole(count)} for cause, count in result.counts.items())
     say_grids(grid(t, t("flags_table"), causes))
-    say(t("wrote_rows", path=given["output"], rows=len(frame), firms=frame["firm"].n_unique()))
-    if "risky" in frame:
-        say(t("labels", rows=frame["risky"].count(), risky=frame["risky"].sum()))
+    for line in result.summary(given["output"]):
+        say(line)
 
 
 def compare(json: bool = False, **given: Any) -> None:
@@ -219,9 +223,6 @@ def price(json: bool = False, **given: Any) -> None:
 
 
 def serve(**given: Any) -> None:
-    from lendwood.runtime.extras import require_extra
-
-    require_extra("serve", Message("commands.serve"))
     from lendwood.service import server
 
     server.serve(**given, log=say)

@@ -15,13 +15,18 @@ from lendwood.wording.messages import LendwoodError, Message
 Grades = GradeScale | Mapping[str, float] | str | Path | None
 
 
+def is_scale_text(text: str) -> bool:
+    """As against the name of a file."""
+    return "=" in text and not os.path.isfile(text)  # noqa: PTH113 (long text is no error here)
+
+
 def read_scale(given: Grades) -> GradeScale:
     if given is None or isinstance(given, GradeScale):
         return given or DEFAULT_SCALE
     source: Source = given
     if isinstance(given, Mapping):
         source = {"grade": list(given), "upper_pd": list(given.values())}
-    elif "=" in str(given) and not os.path.isfile(given):  # noqa: PTH113 (long text is no error here)
+    elif is_scale_text(str(given)):
         pairs = [entry.rpartition("=") for entry in str(given).replace("，", ",").split(",")]
         source = {"grade": [p[0] for p in pairs], "upper_pd": [p[2] for p in pairs]}
     table = read_table(source, keep_text=True)

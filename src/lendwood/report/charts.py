@@ -152,6 +152,21 @@ class Drawing:
         # A curve through a million rows has few distinct pixels.
         return " ".join(f"{x:g},{y:g}" for x, y in dict.fromkeys(self.points(series)))
 
+    def covered(self, series: Series) -> int:
+        """How many of the lines drawn after this one run along it. It is widened to show."""
+        lines = [other for other in self.chart.series if other.style not in ("bars", "dots")]
+        place = next((n for n, other in enumerate(lines) if other is series), len(lines))
+        own = self._heights(series)
+        gaps = (np.abs(self._heights(other) - own) for other in lines[place + 1 :])
+        return sum(bool(np.mean(gap < 1.5) > 0.7) for gap in gaps)
+
+    def _heights(self, series: Series) -> Floats:
+        x, y = self.x(series.x), self.y(series.y)
+        across, known = np.linspace(self.x.start, self.x.end, 20), ~np.isnan(x + y)
+        if not known.any():
+            return across * np.nan
+        return np.asarray(np.interp(across, x[known], y[known], np.nan, np.nan))
+
     def intervals(self, series: Series) -> str:
         if series.low is None or series.high is None:
             return ""

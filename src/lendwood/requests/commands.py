@@ -41,6 +41,15 @@ class DemoRequest(Request):
 
 
 @dataclass(frozen=True)
+class AppRequest(Request):
+    command = "app"
+    folder: File = "lendwood-work"
+    _: KW_ONLY
+    port: int | None = option(value="N", least=0, most=65535)
+    browser: bool = option(True)
+
+
+@dataclass(frozen=True)
 class InspectRequest(Roles, ReadOptions, Request):
     command = "inspect"
     data: Source

@@ -7,7 +7,6 @@ from lendwood.wording.messages import LendwoodError, Message, Option
 MODULES = {
     "dask": ("distributed",),
     "onnx": ("onnx",),
-    "serve": ("fastapi", "python_multipart", "uvicorn"),
     "stat": ("pyreadstat",),
 }
 

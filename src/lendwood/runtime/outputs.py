@@ -1,10 +1,11 @@
 """Output files that appear whole or not at all, and replace nothing but earlier outputs."""
 
 import atexit
+import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
@@ -117,7 +118,7 @@ def _new_draft(path: Path) -> Path:
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise LendwoodError("runtime.not_ordinary", path=path)
-    draft = target.with_name(f".lendwood-{secrets.token_hex(6)}{target.suffix}")
+    draft = target.with_name(f".lendwood-{os.getpid()}-{secrets.token_hex(6)}{target.suffix}")
     # A private file stays private when it is replaced.
     draft.touch(mode=target.stat().st_mode if target.exists() else 0o666)
     _drafts.add(draft)
@@ -143,7 +144,13 @@ def discard_drafts() -> None:
 
     polars 2 raises KeyboardInterrupt twice for one Ctrl-C, and the second can cut a cleanup short.
     """
-    for draft in list(_drafts):
-        draft.unlink(missing_ok=True)
-        for folder in draft.parent.glob(f"{draft.stem}*"):
-            shutil.rmtree(folder, ignore_errors=True)
+    for folder in {draft.parent for draft in list(_drafts)}:
+        sweep_drafts(folder, os.getpid())
+
+
+def sweep_drafts(folder: Path, process: int) -> None:
+    """Remove those of one process, which may have been killed."""
+    for draft in folder.glob(f".lendwood-{process}-*"):
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):  # Windows keeps a file that is still open
+            draft.unlink()

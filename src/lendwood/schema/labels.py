@@ -57,6 +57,12 @@ def guess_outcomes(table: Table, column: str) -> Outcomes | None:
     return None
 
 
+def count_outcomes(table: Table, column: str) -> dict[str, int]:
+    """The rows of each outcome, commonest first."""
+    labels = _Labels(table, column, [])
+    return {labels.shown[key]: count for key, count in labels.counts.most_common()}
+
+
 def read_outcomes(
     table: Table, column: str, risky: Named, non_risky: Named, dropped: Named
 ) -> Outcomes:

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from lendwood.tables.table import Table
+from lendwood.wording.catalogue import LANGUAGES
 from lendwood.wording.messages import LendwoodError, Message, Option, Text
+from lendwood.wording.words import Door, Words
 
 # In order of preference: a code says more surely which firm is meant than a name does.
 FIRM_NAMES = (
@@ -140,6 +142,11 @@ def require_column(table: Table, name: str, option: Option) -> str:
     return column
 
 
+def _label_keys(name: str) -> list[str]:
+    """A sheet may be headed as the scoring page is labelled: `Current ratio (R1)`."""
+    return [name_key(Words(lang, Door()).column(name)) for lang in LANGUAGES]
+
+
 def match_columns(names: Sequence[str], columns: Sequence[str], source: Text) -> list[str]:
     """The one column for each of a model's `names`."""
     present, wanted = set(columns), set(names)
@@ -150,6 +157,7 @@ def match_columns(names: Sequence[str], columns: Sequence[str], source: Text) ->
     matched, absent = [], []
     for name in names:
         found = [name] if name in present else spare.pop(name_key(name), [])
+        found = found or [column for key in _label_keys(name) for column in spare.pop(key, [])]
         if found and f"{found[0]} (2)" in present and f"{name} (2)" not in wanted:
             found.append(found[0])
         if len(found) > 1:

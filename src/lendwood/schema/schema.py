@@ -28,12 +28,13 @@ from lendwood.schema.results import RESULT_COLUMNS, own_column
 from lendwood.schema.texts import read_distinct, read_texts
 from lendwood.tables.frames import read_frame
 from lendwood.tables.table import Table
-from lendwood.wording.messages import Message, Text
+from lendwood.wording.messages import LendwoodError, Message, Text
 
 _APPLICANT = Message("schema.applicant")
 _FIX = Message("schema.fix_or_skip")
 _PLAIN_NUMERAL = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
 _FIRST_ROW = np.zeros(1, np.int64)
+_MOST_TYPOS = 101
 _ANY_NUMBER = -math.inf, math.inf
 
 
@@ -74,11 +75,14 @@ class Schema:
             lines.append(values)
             found |= {(place, doubt): rows for doubt, rows in doubts.items() if len(rows)}
         encoded = Encoded(self.names, as_matrix(lines), found)
-        for (place, doubt), rows in found.items():
-            # A typo is worth stopping for. A firm that has only words, such as "pending", is not.
-            if doubt == UNREADABLE and not skip_bad_rows:
-                for row in rows[~encoded.without_figures[rows]][:1]:
-                    raise unreadable_error(table, columns[place], row, advice)
+        # A typo is worth stopping for. A firm that has only words, such as "pending", is not.
+        typos = {
+            columns[place]: rows[~encoded.without_figures[rows]]
+            for (place, doubt), rows in found.items()
+            if doubt == UNREADABLE and not skip_bad_rows
+        }
+        if any(map(len, typos.values())):
+            raise _typos_error(table, typos, advice)
         return encoded
 
     def encode_record(self, record: Mapping[str, Any]) -> Encoded:
@@ -118,6 +122,21 @@ def as_matrix(columns: list[Floats]) -> Floats:
     """Rows × columns in C order. polars transposes several times faster than NumPy."""
     frame = pl.DataFrame({str(index): values for index, values in enumerate(columns)})
     return frame.to_numpy(order="c", writable=True)
+
+
+def _typos_error(table: Table, typos: dict[str, Ints], advice: Text) -> LendwoodError:
+    """All at once, so that one round of corrections will do."""
+    cells = [(int(row), column) for column, rows in typos.items() for row in rows[:_MOST_TYPOS]]
+    (row, column), *others = sorted(cells, key=lambda cell: cell[0])[:_MOST_TYPOS]
+    lines = [
+        Message("schema.typo", place=table.place(row), column=name, cell=table.frame[name][row])
+        for row, name in others
+    ]
+    if others:
+        count = sum(map(len, typos.values())) - 1
+        more = Message("report.shown", shown=len(lines), count=count) if count > len(lines) else ""
+        advice = Message("schema.typos", advice=advice, count=count, more=more, lines=lines)
+    return unreadable_error(table, column, row, advice)
 
 
 def _is_plain_number(cell: object) -> bool:

@@ -1,5 +1,6 @@
 """The web application: its routes, its guard, and errors as answers."""
 
+import numpy as np
 from fastapi import FastAPI, Request, Response, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
@@ -17,6 +18,9 @@ _FAULTS = "missing", "too_long", "float"  # how pydantic's codes for them start
 
 
 def create_app(model: CreditModel, access: Access) -> FastAPI:
+    # So that no applicant waits for the kernels.
+    model.contributions(np.zeros((1, len(model.schema.names))))
+    model.score_one(dict.fromkeys(model.schema.names))
     app = FastAPI(
         title="Lendwood",
         version=__version__,
@@ -36,7 +40,7 @@ def create_app(model: CreditModel, access: Access) -> FastAPI:
     app.include_router(page_routes(model))
     app.exception_handler(RequestValidationError)(_invalid_request)
     app.exception_handler(LendwoodError)(_unreadable_data)
-    app.add_middleware(Guard, access=access, model_id=model.id)
+    app.add_middleware(Guard, access=access, headers={"X-Model-Id": model.id})
     return app
 
 

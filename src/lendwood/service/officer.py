@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header, Response
 from fastapi.responses import HTMLResponse
-from jinja2 import ChoiceLoader, FileSystemLoader, PackageLoader, Template
+from jinja2 import Environment, FileSystemLoader
 
 from lendwood.model.credit_model import CreditModel
 from lendwood.report.page import environment
@@ -22,18 +22,13 @@ FOLDER = Path(__file__).with_name("page")
 
 def page_routes(model: CreditModel) -> APIRouter:
     routes = APIRouter(include_in_schema=False)
-    loader = ChoiceLoader([FileSystemLoader(FOLDER), PackageLoader("lendwood.report")])
-    template = environment().overlay(loader=loader).get_template
-    pages = {lang: _render(template("officer.html"), lang) for lang in LANGUAGES}
-    style = template("base.css").render() + (FOLDER / "officer.css").read_text(encoding="utf-8")
-    script = (FOLDER / "officer.js").read_bytes()
+    template = templates().get_template("officer.html")
+    pages = {lang: template.render(officer_content(lang)) for lang in LANGUAGES}
+    style, script = styles(FOLDER / "officer.css"), (FOLDER / "officer.js").read_bytes()
 
     @routes.get("/")
     async def page(lang: str = "", accept_language: Annotated[str, Header()] = "") -> Response:
-        # English is many a browser's default, and so says nothing of its user.
-        own = language_of(accept_language.partition(",")[0])
-        chosen = language_of(lang) or (own if own != "en" else None)
-        return HTMLResponse(pages[chosen or words(model.lang).lang])
+        return HTMLResponse(pages[page_language(lang, accept_language) or words(model.lang).lang])
 
     @routes.get("/template")
     def template_file() -> Response:
@@ -50,7 +45,23 @@ def page_routes(model: CreditModel) -> APIRouter:
     return routes
 
 
-def _render(template: Template, lang: str) -> str:
+def templates(*more: Path) -> Environment:
+    return environment().overlay(loader=FileSystemLoader([*more, FOLDER]))
+
+
+def styles(own: Path) -> str:
+    """A page's own, after those that all pages share."""
+    shared = environment().get_template("base.css").render()
+    return "\n".join([shared, *(path.read_text("utf-8") for path in (FOLDER / "frame.css", own))])
+
+
+def page_language(asked: str, accept_language: str) -> str | None:
+    """English is many a browser's default, and so says nothing of its user."""
+    own = language_of(accept_language.partition(",")[0].partition(";")[0])
+    return language_of(asked) or (own if own != "en" else None)
+
+
+def officer_content(lang: str) -> dict[str, object]:
     t = Words(lang, Page(), ("officer", "report"))
     texts = {  # for the script
         id.removeprefix("officer.").removeprefix("report."): text
@@ -58,4 +69,4 @@ def _render(template: Template, lang: str) -> str:
         for id, text in entries(lang, topic).items()
     }
     others = [Words(other, t.door) for other in LANGUAGES if other != lang]
-    return template.render(t=t, texts=texts, others=others, reading=declared(ReadOptions))
+    return {"t": t, "texts": texts, "others": others, "reading": declared(ReadOptions)}

@@ -4,6 +4,8 @@ import json
 import shutil
 import threading
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -50,17 +52,22 @@ def score_upload(model: CreditModel, upload: UploadFile, **options: Any) -> Resp
 
 def blank_upload(model: CreditModel) -> Response:
     """A workbook to fill in."""
+    header = pl.DataFrame(schema=dict.fromkeys(["firm", *model.schema.names], pl.String))
+    return download("applicants.xlsx", partial(write_table, header))
+
+
+def download(name: str, write: Callable[[Path], object]) -> Response:
+    """A file that is written only to be sent."""
     with TemporaryDirectory(prefix="lendwood-") as folder:
-        path, names = Path(folder, "applicants.xlsx"), ["firm", *model.schema.names]
-        write_table(pl.DataFrame(schema=dict.fromkeys(names, pl.String)), path)
-        return _attachment(path.name, path.read_bytes(), {})
+        write(path := Path(folder, f"download{Path(name).suffix}"))
+        return _attachment(name, path.read_bytes())
 
 
-def _attachment(name: str, content: bytes, headers: dict[str, str]) -> Response:
+def _attachment(name: str, content: bytes, headers: dict[str, str] | None = None) -> Response:
     named = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
     return Response(
         content,
-        headers=headers | {"Content-Disposition": named},
+        headers=(headers or {}) | {"Content-Disposition": named},
         media_type="application/octet-stream",
     )
 

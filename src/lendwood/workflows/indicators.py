@@ -49,6 +49,15 @@ class Indicators:
     def causes(self) -> dict[str, int]:
         return {cause.text("en"): rows for cause, rows in self.counts.items()}
 
+    def summary(self, path: object) -> list[Message]:
+        """Of the table, as it was written to `path`."""
+        frame, firms = self.frame, self.frame["firm"].n_unique()
+        lines = [Message("commands.wrote_rows", path=path, rows=len(frame), firms=firms)]
+        if "risky" in frame:
+            label = frame["risky"]
+            lines.append(Message("commands.labels", rows=label.count(), risky=label.sum()))
+        return lines
+
 
 @takes(IndicatorsRequest)
 def indicators(request: IndicatorsRequest) -> Indicators:

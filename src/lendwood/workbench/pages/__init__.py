@@ -1,0 +1,1 @@
+"""The routes of each screen. Its template has the same name."""

@@ -1,0 +1,59 @@
+"""One step, in a process of its own: the pages stay quick, and the step can be stopped at once."""
+
+import os
+import signal
+import threading
+import warnings
+from contextlib import nullcontext, suppress
+from typing import Any
+
+import lendwood
+from lendwood.runtime.outputs import discard_drafts, together
+from lendwood.runtime.parallel import watching
+from lendwood.service.terms import Page, worded_for_page
+from lendwood.wording.messages import LendwoodError, LendwoodWarning, Message, speaking
+
+_FUNCTIONS = {"export": "export_model"}
+
+
+def work(command: str, keywords: dict[str, Any], connection: Any) -> None:
+    """Send each change of the step's record. A word from the other end, or its death, cancels."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the workbench's to answer
+    warnings.simplefilter("ignore", LendwoodWarning)  # the report has the findings
+    sending, ending = threading.Lock(), threading.Lock()
+
+    def send(**changes: Any) -> None:
+        with sending, suppress(OSError):
+            connection.send(changes)
+
+    def stop_when_told() -> None:
+        with suppress(EOFError, OSError):
+            connection.recv()
+        with ending:
+            discard_drafts()
+            os._exit(1)
+
+    def advance(label: Message, done: int, total: int) -> None:
+        send(progress=(str(label), done, total))
+
+    threading.Thread(target=stop_when_told, daemon=True).start()
+    with speaking(keywords["lang"], Page()), watching(advance):
+        try:
+            # Each of the demo's steps reads what the last one wrote.
+            with nullcontext() if command == "demo" else together():
+                function = getattr(lendwood, _FUNCTIONS.get(command, command))
+                result = function(**keywords, log=lambda line: send(line=line))
+                ending.acquire()  # too late to cancel: the files are about to take their places
+        except (LendwoodError, OSError) as error:
+            text, options = worded_for_page(error)
+            send(state="failed", error=text, at_fault=options)
+        else:
+            send(state="done", summary=list(map(str, _summary(command, keywords, result))))
+
+
+def _summary(command: str, keywords: dict[str, Any], result: Any) -> list[Any]:
+    """Of a step that writes no report."""
+    if command == "indicators":
+        causes = (Message("workbench.cause", cause=c, rows=n) for c, n in result.counts.items())
+        return [*result.summary(keywords["output"]), *causes]
+    return [result.summary()] if command == "score" else []

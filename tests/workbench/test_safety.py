@@ -1,0 +1,137 @@
+"""Who gets in, what can be reached, and what a step leaves behind."""
+
+import json
+import os
+import signal
+import socket
+import time
+
+import httpx
+import polars as pl
+import pytest
+
+import lendwood
+from tests.applicants import simulate
+
+
+def test_only_a_fresh_link_lets_a_browser_in(bench):
+    with httpx.Client(trust_env=False, follow_redirects=True) as stranger:
+        for address in (bench.address, bench.used_link, f"{bench.address}download?name=loans.csv"):
+            refusal = stranger.get(address)
+            assert refusal.status_code == 401
+            assert "loans" not in refusal.text
+            assert bench.folder.name not in refusal.text
+        assert "loans.csv" in stranger.get(bench.next_link()).text
+
+
+def test_it_listens_on_loopback_alone(bench):
+    with socket.socket() as other:  # this could not be bound if every address were taken
+        other.bind(("127.0.0.2", bench.port))
+        assert other.getsockname() == ("127.0.0.2", bench.port)
+
+
+def test_other_origins_and_host_names_are_refused(bench):
+    for headers in (
+        {"Host": "lender.test"},
+        {"Origin": "http://lender.test"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "script"},
+    ):
+        assert bench.client.get("/download?name=loans.csv", headers=headers).status_code == 403
+        assert bench.client.put("/file?name=a.csv", headers=headers).status_code == 403
+        assert bench.client.post("/new/demo", headers=headers).status_code == 403
+    assert bench.files() == ["loans.csv"]
+
+
+def test_no_name_leads_out_of_the_folder(bench, tmp_path):
+    secret = tmp_path / "secret.csv"
+    secret.write_text("grade,upper\nhush,1\n")
+    names = [
+        "../secret.csv",
+        str(secret),
+        "..\\secret.csv",
+        ".workbench/a.csv",
+        "nul.csv",
+        "a\0.csv",
+    ]
+    if os.name != "nt":
+        (bench.folder / "link.csv").symlink_to(secret)
+        (bench.folder / "forms").mkdir()
+        (bench.folder / "forms" / "a.csv").symlink_to(secret)
+        names += ["link.csv", "forms/a.csv"]
+        assert "leads out" in bench.start("indicators", statements="forms").text
+    for name in names:
+        for path in ("/download", "/view", "/rows", "/selection", "/model"):
+            assert bench.client.get(path, params={"name": name}).status_code == 422
+        assert "hush" not in bench.client.get("/columns", params={"data": name}).text
+        put = bench.client.put("/file", params={"name": name, "taken": "replace"}, content=b"x")
+        assert put.status_code == 422
+        for field in ("data", "grades", "output")[
+            : 2 if name in ("link.csv", "forms/a.csv") else 3
+        ]:
+            fields = {"data": "loans.csv", "risky": "1", field: name}
+            assert bench.start("train", **fields).status_code == 422
+    assert "link.csv" not in bench.client.get("/").text
+    assert secret.read_text() == "grade,upper\nhush,1\n"
+
+
+def test_a_step_replaces_no_file_unasked_and_history_knows_when_it_did(bench):
+    training = {"data": "loans.csv", "risky": "1", "output": "first", "method": "dt"}
+    first = bench.start("train", **training, scheduler="nowhere")
+    assert "scheduler" not in bench.ended(first)
+    before = (bench.folder / "first.lendwood").read_bytes()
+    training["method"] = "scorecard"
+    assert "already a file named first.lendwood" in bench.start("train", **training).text
+    assert (bench.folder / "first.lendwood").read_bytes() == before
+    bench.ended(bench.start("train", **training, overwrite="True"))
+    assert lendwood.load(bench.folder / "first.lendwood").method == "scorecard"
+    earlier = bench.client.get(first.url).text
+    assert "has been changed" in earlier
+    assert "<iframe" not in earlier
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "killed"])
+def test_a_step_that_is_stopped_while_it_writes_leaves_nothing(bench, ending):
+    lendwood.train(simulate(), risky=1, output=bench.folder / "model.lendwood")
+    pl.concat([simulate()] * 400).write_parquet(bench.folder / "many.parquet")
+    before = bench.files()
+    started = bench.start("score", model="model.lendwood", data="many.parquet", output="out.xlsx")
+    while not any(path.is_dir() for path in bench.folder.glob(".lendwood-*")):
+        time.sleep(0.01)
+    assert "uses many.parquet" in bench.client.put("/file?name=many.parquet&taken=replace").text
+    if ending == "cancelled":
+        bench.client.post(f"{started.url.path}/cancel")
+    else:
+        (record,) = (bench.folder / ".workbench").glob("*.json")
+        os.kill(json.loads(record.read_text())["process"], getattr(signal, "SIGKILL", 9))
+    page = bench.ended(started)
+    assert {"cancelled": "was cancelled", "killed": "stopped without a result"}[ending] in page
+    assert bench.files() == before
+
+
+def test_models_roles_and_commands_are_there_after_a_restart(bench, start):
+    bench.ended(bench.start("train", data="loans.csv", risky="1", ignore="x0", method="dt"))
+    bench.close()
+    (bench.folder / ".workbench" / "damaged.json").write_text("[")
+    (bench.folder / "damaged.lendwood").write_text("no model")
+    client = start().client
+    listed = client.get("/models").text
+    assert lendwood.load(bench.folder / "loans.lendwood").validation["rows"] == len(simulate())
+    assert "loans.lendwood" in listed
+    assert "damaged.lendwood is not" in listed
+    assert "--method dt" in client.get("/model?name=loans.lendwood").text
+    assert "--ignore x0" in client.get("/columns?data=loans.csv").text
+
+
+def test_rows_sort_by_size_with_blanks_last(bench):
+    (bench.folder / "t.csv").write_text('firm,sales\nA,9\nB,\nC,"1,200"\nD,80\nE,n/a\n')
+
+    def firms(**query):
+        text = bench.client.get("/selection", params={"name": "t.csv", **query}).text
+        return "".join(line[0] for line in text.splitlines()[1:])
+
+    assert firms(sort="sales") == "ADCBE"
+    assert firms(sort="sales", descending=True) == "CDABE"
+    assert firms(search="a") == "AE"
+    assert firms(search="(") == ""

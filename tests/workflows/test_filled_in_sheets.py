@@ -1,0 +1,36 @@
+"""A sheet that someone has filled in by hand."""
+
+import polars as pl
+import pytest
+
+import lendwood
+from tests.applicants import simulate
+
+
+@pytest.fixture(scope="module")
+def model():
+    return lendwood.train(simulate().rename({"x0": "R1"}), risky=1, method="scorecard")
+
+
+@pytest.fixture
+def sheet():
+    return simulate(200, seed=1).rename({"x0": "R1"})
+
+
+@pytest.mark.parametrize("label", ["Current ratio (R1)", "流动比率（R1）", "流动比率(R1)"])
+def test_the_scoring_pages_labels_will_do_as_headers(model, sheet, label):
+    assert model.score(sheet.rename({"R1": label}))["pd"].equals(model.score(sheet)["pd"])
+
+
+def test_one_error_names_every_bad_cell(model, sheet, tmp_path):
+    sheet = sheet.with_columns(pl.col("R1", "log_odds").cast(pl.String))
+    sheet[7, "R1"], sheet[2, "log_odds"], sheet[30, "log_odds"] = "1..2", "l2", "3o"
+    sheet.write_csv(tmp_path / "a.csv")
+    with pytest.raises(lendwood.LendwoodError) as refusal:
+        model.score(tmp_path / "a.csv")
+    first, count, *others = str(refusal.value).replace(f"{tmp_path / 'a.csv'}, ", "").splitlines()
+    assert first.startswith("row 4, column 'log_odds': 'l2' is not a number.")
+    assert count.strip() == "Other cells that cannot be read: 2."
+    assert others == ["row 9, column 'R1': '1..2'", "row 32, column 'log_odds': '3o'"]
+    with pytest.raises(lendwood.LendwoodError, match="first 100 of 199"):
+        model.score(sheet.with_columns(R1=pl.lit("x1")).with_columns(log_odds=1))
