@@ -1,4 +1,4 @@
-"""Rows walk down trees one at a time. This serves every tree, and is quickest for few rows."""
+"""Rows walk down trees, node by node. This serves every tree."""
 
 import math
 from typing import Any
@@ -10,6 +10,7 @@ from lendwood.runtime.kernels import kernel, step
 from lendwood.trees.forest import LEAF, Forest
 
 _NO_WEIGHT = np.empty(0)
+_AT_ONCE = 512  # rows
 
 
 def walk(
@@ -60,6 +61,27 @@ def _output(
         node, part = np.uint32(waiting[pending]), parts[pending]
 
 
+@step
+def _descend(tree: Any, root: int, lines: Floats, first: int, places: Ints, moving: Ints) -> None:
+    """Take some rows down to a leaf or a missing value, a level at a time, so that none waits."""
+    column, threshold, first_child = tree[0], tree[1], tree[2]
+    count = np.uint32(len(places))
+    for i in range(count):
+        places[i], moving[i] = root, i
+    while count:
+        kept = np.uint32(0)
+        for turn in range(count):
+            i = moving[turn]
+            node = places[i]
+            x = lines[np.uint32(max(column[node], 0)), np.uint32(first + i)]
+            moves = (column[node] != LEAF) & (x == x)
+            branch = x if math.isnan(threshold[node]) else 1.0 * (x > threshold[node])
+            child = np.uint32(first_child[node] + int(branch if moves else 0.0))
+            places[i], moving[kept] = child if moves else node, i
+            kept = np.uint32(kept + moves)
+        count = kept
+
+
 @kernel
 def _walk(
     starts: Ints, tree: Any, run_starts: Ints, smoothing: float, lines: Floats, sums: Floats,
@@ -67,11 +89,15 @@ def _walk(
 ) -> None:  # fmt: skip
     _, _, first_child, child_count, _, _, cover = tree
     waiting, parts = np.empty(len(first_child), np.int32), np.empty(len(first_child))
+    places, moving = np.empty(_AT_ONCE, np.uint32), np.empty(_AT_ONCE, np.uint32)
     for run in range(len(sums)):
         for root in starts[run_starts[run] : run_starts[run + 1]]:
             for row in range(lines.shape[1]):
+                if row % _AT_ONCE == 0:
+                    _descend(tree, root, lines, row, places[: lines.shape[1] - row], moving)
                 row_weight = weight[row] if len(weight) else 0.0
-                output = _output(tree, root, lines, row, row_weight, waiting, parts)
+                node = places[row % _AT_ONCE]
+                output = _output(tree, node, lines, row, row_weight, waiting, parts)
                 if smoothing:
                     pull = (1 - 2 * smoothing) * min(output, 1.0)
                     output = math.log((smoothing + pull) / (1 - smoothing - pull))

@@ -1,7 +1,6 @@
 """C4.5 trees on one set of columns, for one set of weights after another."""
 
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
@@ -36,16 +35,17 @@ class C45Grower:
         self._data, self._columns, self._in_mean = data, columns.astype(np.int64), in_mean
         self._min_leaf_weight = float(min_leaf_weight)
         self._finishing = (limits, bool(prune), bool(subtree_raising), float(epsilon))
-        self._fixed_arrays: tuple[Any, ...] = (
-            np.empty(rows, np.uint8),
-            np.empty(2 * categories.max()),
-            np.empty((len(columns), growing.CANDIDATE_FIELDS)),
-            (
-                np.empty(rows),
-                np.zeros((3, rows + growing.LANES)),
-                np.empty((2, rows + growing.LANES), np.float32),
-                np.empty(rows + growing.LANES, np.int32),
-            ),
+        padded, branches = rows + 2 * growing.LANES, max(categories.max(), 2) + 1
+        self._scratch = growing.Scratch(
+            row_weight=np.empty(rows),
+            sides=np.empty(rows, np.uint8),
+            branch_sides=np.empty(branches, np.uint8),
+            living=np.empty(branches, np.int64),
+            tally=np.empty(2 * branches),
+            candidates=np.empty((len(columns), growing.CANDIDATE_FIELDS)),
+            sums=np.zeros((3, padded)),
+            shares=np.zeros((2, padded), np.float32),
+            rough=np.empty(padded, np.int32),
         )
         self._make_room(4 * rows + 64)
 
@@ -54,9 +54,9 @@ class C45Grower:
         data = self._data
         while True:
             size = growing.grow(
-                data.values, data.order, data.known_counts, data.category_counts,
-                self._columns, self._in_mean, signed_weight, self._min_leaf_weight,
-                self._nodes, *self._blocks, *self._fixed_arrays,
+                (data.values, data.order, data.known_counts, data.category_counts), self._columns,
+                self._in_mean, signed_weight, self._min_leaf_weight, self._nodes, self._blocks,
+                self._scratch,
             )  # fmt: skip
             if size != NO_ROOM:
                 links, numbers = np.empty((5, size), np.int32), np.empty((4, size))

@@ -7,7 +7,7 @@ nothing is sorted again.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,11 +18,25 @@ from lendwood.trees.c45.nodes import NO_ROOM, TOLERANCE
 LEAST_GAP = 1e-5  # J48 never cuts between closer values
 ROUGH_UNIT = 2.0**-29  # rough entropies are integers, whose minimum compiles to vector code
 NO_CUT = np.int32(2**31 - 1)
-LANES = 16  # rough entropies are worked out in whole vectors of this length
+UNSURE = -1
+RUN, MANY_CUTS = 16, 200  # where there are many cuts, runs of them are bounded first
+LANES = 32  # rough entropies are worked out in whole vectors of this length
 
 # A task is the rows that go to some of one node's branches.
 PARENT, FIRST_BRANCH, END_BRANCH, START, TASK_FIELDS = range(5)
 GAIN, RATIO, MIDPOINT, CANDIDATE_FIELDS = range(4)
+
+
+class Scratch(NamedTuple):
+    row_weight: Floats  # at the node in hand
+    sides: Ints  # by row: bit 1 to stay in its block, and bit 2 to be copied
+    branch_sides: Ints
+    living: Ints  # the branches that may split
+    tally: Floats
+    candidates: Floats
+    sums: Floats  # along a column: the value, and each class's weight so far
+    shares: Floats
+    rough: Ints
 
 
 @step
@@ -65,6 +79,49 @@ def _rough_entropy(risky: Any, non_risky: Any) -> Any:
     return minority * (rest - log - exponent)
 
 
+@rough_step
+def _rough_cut(risky: Any, non_risky: Any, all_risky: Any, all_non_risky: Any) -> Any:
+    """The entropy of both sides of a cut, in rough units. The weights are shares of the node's."""
+    right = _rough_entropy(all_risky - risky, all_non_risky - non_risky)
+    return np.int32((_rough_entropy(risky, non_risky) + right) * np.float32(1 / ROUGH_UNIT))
+
+
+@step
+def _bound_runs(
+    xs: Floats, risky: Floats, non_risky: Floats, count: int, totals: Any, shares: Any, bounds: Ints
+) -> tuple[int, Any]:
+    """Give each RUN of `count` places an entropy that none of its cuts is below. Return the number
+    of cuts, and the least entropy of those that start a run.
+
+    Entropy is concave in the weights on the left, so it is least where all of a run's rows of one
+    class come first.
+    """
+    scale, cuts, runs = 1 / totals[2], 0, (count + RUN - 1) // RUN
+    for i in range(count):
+        cuts += xs[i] + LEAST_GAP < xs[i + 1]
+    for run in range(runs + 1):
+        at = np.uint32(min(run * RUN, count - 1))
+        shares[0, run], shares[1, run] = risky[at] * scale, non_risky[at] * scale
+        bounds[run] = xs[at] + LEAST_GAP < xs[at + 1]
+    a, b, least = np.float32(totals[0] * scale), np.float32(totals[1] * scale), NO_CUT
+    for run in range((runs + LANES - 1) // LANES * LANES):
+        r0, r1, n0, n1 = shares[0, run], shares[0, run + 1], shares[1, run], shares[1, run + 1]
+        at_start, is_cut = _rough_cut(r0, n0, a, b), (bounds[run] == 1) & (run < runs)
+        least = min(least, np.int32(at_start if is_cut else NO_CUT))
+        bounds[run] = min(_rough_cut(r1, n0, a, b), _rough_cut(r0, n1, a, b))
+    return cuts, least
+
+
+@step
+def _span_within(entropies: Ints, limit: int) -> tuple[int, int]:
+    """From the first that is not above the limit to just past the last."""
+    first, end = np.int32(len(entropies)), np.int32(0)
+    for i in range(len(entropies)):
+        first = min(first, np.int32(i) if entropies[i] <= np.int32(limit) else NO_CUT)
+        end = max(end, np.int32(i + 1) if entropies[i] <= np.int32(limit) else np.int32(0))
+    return int64(first), int64(end)
+
+
 @step
 def _rough_scan(
     xs: Floats, risky: Floats, non_risky: Floats, count: int, totals: Any, shares: Any, rough: Ints
@@ -84,9 +141,8 @@ def _rough_scan(
     risky_share, non_risky_share = np.float32(all_risky * scale), np.float32(all_non_risky * scale)
     least = NO_CUT
     for i in range(len(rough)):
-        a, b = shares[0, i], shares[1, i]
-        entropy = _rough_entropy(a, b) + _rough_entropy(risky_share - a, non_risky_share - b)
-        units = np.int32(np.int32(entropy * np.float32(1 / ROUGH_UNIT)) if a >= 0 else NO_CUT)
+        entropy = _rough_cut(shares[0, i], shares[1, i], risky_share, non_risky_share)
+        units = np.int32(entropy if shares[0, i] >= 0 else NO_CUT)
         rough[i] = units
         least = min(least, units)
     return cuts, least
@@ -94,38 +150,63 @@ def _rough_scan(
 
 @step
 def _record_cut(
-    risky: Floats, non_risky: Floats, totals: Any, rough: Ints, least: int, error: float
+    risky: Floats, non_risky: Floats, totals: Any, rough: Ints, limit: int, error: float
 ) -> tuple[int, float]:
-    """The cut that J48 ends with, and its gain, working exactly only on the near-best cuts.
+    """The cut that J48 ends with, and its gain, working exactly only on cuts up to `limit`.
 
     J48 visits cuts in order and takes one only if it beats the holder by the tolerance. Passing
     over poor cuts changes nothing once some cut beats all before it by that much. If none does,
-    look again at more.
+    the cut is UNSURE.
     """
     all_risky, all_non_risky, total = totals
     before = _entropy(all_risky, all_non_risky)
-    margin = 2 * error + 4 * TOLERANCE
-    while True:
-        limit = np.int32(min(least + margin / ROUGH_UNIT, 2.0**31 - 2))
-        first, last = np.int32(len(rough)), np.int32(0)
-        for i in range(len(rough)):
-            first = min(first, np.int32(i) if rough[i] <= limit else NO_CUT)
-            last = max(last, np.int32(i) if rough[i] <= limit else np.int32(0))
-        highest = before / total - limit * ROUGH_UNIT + error  # bounds every cut passed over
-        certain = highest <= 0
-        holder, best = 0, 0.0
-        for i in range(first, last + 1):
-            if rough[i] <= limit:
-                left = _entropy(risky[i], non_risky[i])
-                right = _entropy(all_risky - risky[i], all_non_risky - non_risky[i])
-                gain = _gain(before - left - right, all_risky + all_non_risky, total)
-                certain |= gain - highest > TOLERANCE
-                highest = max(highest, gain)
-                if gain - best > TOLERANCE:
-                    holder, best = i, gain
-        if certain:
-            return holder, best
-        margin *= 4
+    highest = before / total - limit * ROUGH_UNIT + error  # bounds every cut passed over
+    certain, holder, best = highest <= 0, 0, 0.0
+    first, end = _span_within(rough, limit)
+    for i in range(first, end):
+        if rough[i] <= limit:
+            left = _entropy(risky[i], non_risky[i])
+            right = _entropy(all_risky - risky[i], all_non_risky - non_risky[i])
+            gain = _gain(before - left - right, all_risky + all_non_risky, total)
+            certain |= gain - highest > TOLERANCE
+            highest = max(highest, gain)
+            if gain - best > TOLERANCE:
+                holder, best = i, gain
+    return holder if certain else UNSURE, best
+
+
+@step
+def _best_cut(
+    xs: Floats, risky: Floats, non_risky: Floats, count: int, totals: Any, shares: Any, rough: Ints
+) -> tuple[int, float]:
+    """The cut among `count` places, and its gain after the MDL correction, if that is above 0.
+
+    There are three sieves: bounds on runs of cuts, then rough entropies, then exact ones.
+    """
+    total, all_cuts, hope = totals[2], 0, 2.0  # no cut with more entropy than `hope` can be chosen
+    error = 8e-6 + 1e-4 / total  # of the rough entropy, and of `_mass_log` dropping tiny weights
+    before = _rough_entropy(np.float32(totals[0] / total), np.float32(totals[1] / total))
+    margin, first, end = 2 * error + 4 * TOLERANCE, int64(0), count
+    if count > MANY_CUTS:
+        all_cuts, least = _bound_runs(xs, risky, non_risky, count, totals, shares, rough)
+        hope = min(least * ROUGH_UNIT, before + 2 * error - math.log2(max(all_cuts, 1)) / total)
+        runs = rough[: (count + RUN - 1) // RUN]
+        first, end = _span_within(runs, int64((hope + margin) / ROUGH_UNIT))
+        first, end = RUN * first, min(RUN * end, count)
+    while first < end:
+        span, lanes = slice(first, None), rough[: (end - first + LANES - 1) // LANES * LANES]
+        cuts, least = _rough_scan(
+            xs[span], risky[span], non_risky[span], end - first, totals, shares, lanes
+        )
+        description = math.log2(max(all_cuts, cuts, 1)) / total
+        if cuts == 0 or before - least * ROUGH_UNIT + 2 * error < description:
+            break
+        limit = min(min(least * ROUGH_UNIT, hope) + margin, 2.0) / ROUGH_UNIT
+        cut, gain = _record_cut(risky[span], non_risky[span], totals, lanes, int64(limit), error)
+        if cut != UNSURE:
+            return first + cut, gain - description
+        margin, first, end = 4 * margin, 0, count
+    return 0, 0.0
 
 
 @step
@@ -160,25 +241,34 @@ def _numeric_candidate(
         high -= 1
 
     xs, risky, non_risky = xs[low:], risky[low:], non_risky[low:]
-    rough = rough[: (high - low + LANES - 1) // LANES * LANES]
     totals = (all_risky, all_non_risky, total)
-    cuts, least = _rough_scan(xs, risky, non_risky, high - low, totals, shares, rough)
-    if cuts == 0:
-        return
-    description = math.log2(cuts) / total  # the MDL correction
-    error = 8e-6 + 1e-4 / total  # of the rough entropy, and of `_mass_log` dropping tiny weights
-    if _entropy(all_risky, all_non_risky) / total - least * ROUGH_UNIT + error < description:
-        return
-    cut, gain = _record_cut(risky, non_risky, totals, rough, least, error)
-    gain -= description
+    cut, gain = _best_cut(xs, risky, non_risky, high - low, totals, shares, rough)
     if gain >= TOLERANCE:
         left = risky[cut] + non_risky[cut]
         midpoint = (xs[cut] + xs[cut + 1]) / 2
         candidate[GAIN] = gain
-        candidate[RATIO] = _gain_ratio(
-            gain, _mass_log(left) + _mass_log(known - left), known, total
-        )
+        branch_logs = _mass_log(left) + _mass_log(known - left)
+        candidate[RATIO] = _gain_ratio(gain, branch_logs, known, total)
         candidate[MIDPOINT] = midpoint if midpoint < xs[cut + 1] else xs[cut]
+
+
+@step
+def _branch(value: float, threshold: float, branches: int) -> int:
+    """A missing value takes the one after the last."""
+    taken = value if math.isnan(threshold) else 1.0 * (value - threshold >= TOLERANCE)
+    return int(float(branches) if math.isnan(value) else taken)
+
+
+@step
+def _tally_branches(
+    x: Floats, threshold: float, rows: Ints, weights: Floats, tally: Floats
+) -> None:
+    """Each branch's risky and non-risky weight, and last those of the missing values."""
+    for slot in range(len(tally)):
+        tally[slot] = 0
+    for i in range(len(rows)):
+        branch = _branch(x[rows[i]], threshold, len(tally) // 2 - 1)
+        tally[np.uint32(2 * branch + (weights[i] < 0))] += abs(weights[i])
 
 
 @step
@@ -186,26 +276,24 @@ def _category_candidate(
     x: Floats, rows: Ints, weights: Floats, total: float, min_weight: float, tally: Floats,
     candidate: Floats,
 ) -> None:  # fmt: skip
-    for slot in range(len(tally)):
-        tally[slot] = 0
-    for i in range(len(rows)):
-        code = x[rows[i]]
-        if not math.isnan(code):
-            tally[np.uint32(2 * int(code) + (weights[i] < 0))] += abs(weights[i])
-    all_risky = all_non_risky = after = branch_logs = 0.0
+    _tally_branches(x, math.nan, rows, weights, tally)
     heavy_branches = 0
-    for slot in range(0, len(tally), 2):
+    for slot in range(0, len(tally) - 2, 2):
+        heavy_branches += min_weight - (tally[slot] + tally[slot + 1]) < TOLERANCE
+    if heavy_branches < 2:
+        return
+    all_risky = all_non_risky = after = branch_logs = 0.0
+    for slot in range(0, len(tally) - 2, 2):
         risky, non_risky = tally[slot], tally[slot + 1]
         all_risky += risky
         all_non_risky += non_risky
         branch_log = _mass_log(risky + non_risky)
-        after += branch_log - _mass_log(risky) - _mass_log(non_risky)
+        if risky and non_risky:
+            after += branch_log - _mass_log(risky) - _mass_log(non_risky)
         branch_logs += branch_log
-        heavy_branches += min_weight - (risky + non_risky) < TOLERANCE
-    if heavy_branches >= 2:
-        known = all_risky + all_non_risky
-        candidate[GAIN] = _gain(_entropy(all_risky, all_non_risky) - after, known, total)
-        candidate[RATIO] = _gain_ratio(candidate[GAIN], branch_logs, known, total)
+    known = all_risky + all_non_risky
+    candidate[GAIN] = _gain(_entropy(all_risky, all_non_risky) - after, known, total)
+    candidate[RATIO] = _gain_ratio(candidate[GAIN], branch_logs, known, total)
 
 
 @step
@@ -243,28 +331,24 @@ def _snapped(x: Floats, order: Ints, midpoint: float) -> float:
 
 
 @step
-def _branch(value: float, threshold: float) -> int:
-    return int(value) if math.isnan(threshold) else int(value - threshold >= TOLERANCE)
+def _may_split(node: Any, min_weight: float) -> bool:
+    total = node.risky + node.non_risky
+    majority = node.non_risky if node.non_risky - node.risky > TOLERANCE else node.risky
+    return bool(2 * min_weight - total <= TOLERANCE <= total - majority)
 
 
 @step
-def _open_children(
-    nodes: Any, parent: int, x: Floats, rows: Ints, weights: Floats
-) -> bool:  # fmt: skip
-    """Give each child its share of the known weight. False if all rows take one branch."""
-    test = nodes[parent]
-    children = nodes[test.first_child : test.first_child + test.child_count]
-    for child in range(len(children)):
-        children[child].share = 0
-    known = 0.0
-    for i in range(len(rows)):
-        if not math.isnan(x[rows[i]]):
-            children[_branch(x[rows[i]], test.threshold)].share += abs(weights[i])
-            known += abs(weights[i])
-    used = 0
-    for child in range(len(children)):
-        used += children[child].share > 0
-        children[child].share /= known
+def _open_children(children: Any, tally: Floats) -> bool:
+    """Give each its share of the known weight, and its classes. False if one takes all."""
+    known, used = 0.0, 0
+    for slot in range(len(tally) - 2):
+        known += tally[slot]
+    for branch in range(len(children)):
+        child, risky, non_risky = children[branch], tally[2 * branch], tally[2 * branch + 1]
+        used += risky + non_risky > 0
+        child.share, child.child_count = (risky + non_risky) / known, 0
+        passed = child.share if child.share > TOLERANCE else 0.0
+        child.risky, child.non_risky = risky + passed * tally[-2], non_risky + passed * tally[-1]
     return used > 1
 
 
@@ -284,91 +368,77 @@ def _divide_line(line: Ints, start: int, count: int, other: int, sides: Ints) ->
 
 @step
 def _halve_task(
-    nodes: Any, values: Floats, lists: Ints, weights: Floats, sides: Ints, tasks: Ints, top: int
-) -> None:
-    """Turn the top task into two, each with half its branches.
+    nodes: Any, values: Floats, min_weight: float, blocks: Any, work: Any, top: int
+) -> int:
+    """Turn the top task into two, each with half of those of its branches that may split, and
+    return how many tasks that makes. The rows of the other branches are needed no more.
 
     The half with more rows stays in place. The other is copied behind it and is done first, so
     the blocks take little more room than the input.
     """
+    lists, weights, tasks = blocks
     task, copy, test = tasks[top], tasks[top + 1], nodes[tasks[top, PARENT]]
-    first, end, start, count = task[FIRST_BRANCH], task[END_BRANCH], task[START], task[-1]
-    middle = (first + end) // 2
-    missing_sides = 0
-    for branch in range(first, end):
-        if nodes[test.first_child + branch].share > TOLERANCE:
-            missing_sides |= 1 if branch < middle else 2
-    x, rows = values[test.column], lists[-1, start : start + count]
-    balance = 0
+    children, start, count = nodes[test.first_child :], task[START], task[-1]
+    sides, side_of, living, alive = work.sides, work.branch_sides, work.living, 0
+    for branch in range(task[FIRST_BRANCH], task[END_BRANCH]):
+        side_of[branch], living[alive] = 0, branch
+        alive += _may_split(children[branch], min_weight)
+    if alive == 0:
+        return 0
+    half, side_of[test.child_count] = (alive + 1) // 2, 0
+    for place in range(alive):
+        side_of[living[place]] = side = 1 + (place >= half)
+        side_of[test.child_count] |= side * (children[living[place]].share > TOLERANCE)
+    x, rows, balance = values[test.column], lists[-1, start : start + count], 0
+    threshold, branches = test.threshold, test.child_count
     for i in range(count):
-        value = x[rows[i]]
-        side = (
-            missing_sides if math.isnan(value) else 1 + (_branch(value, test.threshold) >= middle)
-        )
-        sides[rows[i]] = side
-        balance += (side >> 1) - (side & 1)
-    copy[PARENT], copy[START] = task[PARENT], start + count + 1
+        sides[rows[i]] = taken = side_of[np.uint32(_branch(x[rows[i]], threshold, branches))]
+        balance += int64(taken >> 1) - int64(taken & 1)
     if balance > 0:
         for i in range(count):
             sides[rows[i]] = (sides[rows[i]] >> 1) | (sides[rows[i]] & 1) << 1
-        task[FIRST_BRANCH], copy[FIRST_BRANCH], copy[END_BRANCH] = middle, first, middle
-    else:
-        task[END_BRANCH], copy[FIRST_BRANCH], copy[END_BRANCH] = middle, middle, end
+    low, high = (copy, task) if balance > 0 else (task, copy)
+    low[FIRST_BRANCH], low[END_BRANCH] = living[0], living[half - 1] + 1
+    high[FIRST_BRANCH], high[END_BRANCH] = living[min(half, alive - 1)], living[alive - 1] + 1
+    copy[PARENT], copy[START] = task[PARENT], start + count + 1
 
-    kept, copied = start, copy[START]
+    own, kept, copied = weights[start:], np.uint64(start), np.uint64(copy[START])
     for i in range(count):
-        weights[kept] = weights[copied] = weights[start + i]
-        kept += sides[rows[i]] & 1
-        copied += sides[rows[i]] >> 1
+        weights[kept] = weights[copied] = own[i]
+        kept += np.uint64(sides[rows[i]] & 1)
+        copied += np.uint64(sides[rows[i]] >> 1)
     for line in range(len(lists)):
         slot = TASK_FIELDS + line
         task[slot], copy[slot] = _divide_line(lists[line], start, task[slot], copy[START], sides)
-
-
-@step
-def _weigh_node(
-    node: Any, x: Floats, rows: Ints, weights: Floats, row_weight: Floats
-) -> None:  # fmt: skip
-    """Give the rows that lack the parent's value `x` the node's share, and add up the classes."""
-    risky = non_risky = 0.0
-    for i in range(len(rows)):
-        weight = weights[i] * (node.share if math.isnan(x[rows[i]]) else 1.0)
-        weights[i] = row_weight[rows[i]] = weight
-        risky_part = weight if weight > 0 else 0.0
-        risky += risky_part
-        non_risky += risky_part - weight
-    node.risky, node.non_risky, node.child_count = risky, non_risky, 0
-
-
-@step
-def _may_split(node: Any, min_weight: float) -> bool:
-    total = node.risky + node.non_risky
-    majority = node.non_risky if node.non_risky - node.risky > TOLERANCE else node.risky
-    return bool(2 * min_weight - total <= TOLERANCE <= total - majority)
+    return min(alive, 2)
 
 
 @kernel
 def grow(
-    values: Floats, order: Ints, known_counts: Ints, category_counts: Ints,
-    columns: Ints, in_mean: Ints, signed_weight: Floats, min_weight: float,
-    nodes: Any, lists: Ints, weights: Floats, tasks: Ints,
-    sides: Ints, tally: Floats, candidates: Floats, scratch: Any,
+    data: Any, columns: Ints, in_mean: Ints, signed_weight: Floats, min_weight: float, nodes: Any,
+    blocks: Any, work: Any,
 ) -> int:  # fmt: skip
     """Grow a tree on `columns` into `nodes` and return its size, or NO_ROOM.
 
     `values` and `order` have a line for each column. A task ends with the length of each list.
     """
-    row_count = len(signed_weight)
+    (values, order, known_counts, category_counts), (lists, weights, tasks) = data, blocks
+    scan = work.row_weight, work.sums, work.shares, work.rough
+    row_count, candidates, root = len(signed_weight), work.candidates, nodes[0]
     for j in range(len(columns)):
         known = 0 if category_counts[columns[j]] else known_counts[columns[j]]
         tasks[0, TASK_FIELDS + j] = known
         for i in range(known):
             lists[j, i] = order[columns[j], i]
+    risky = non_risky = 0.0
     for row in range(row_count):
         lists[-1, row], weights[row] = row, signed_weight[row]
+        risky += max(signed_weight[row], 0.0)
+        non_risky += max(-signed_weight[row], 0.0)
     tasks[0, PARENT], tasks[0, FIRST_BRANCH], tasks[0, END_BRANCH] = -1, 0, 1
-    tasks[0, START], tasks[0, -1], nodes[0].share = 0, row_count, 1.0
-    size, top = int64(1), int64(0)
+    tasks[0, START], tasks[0, -1] = 0, row_count
+    root.share, root.risky, root.non_risky, root.child_count = 1.0, risky, non_risky, 0
+    size, top = int64(1), int64(_may_split(root, min_weight)) - 1
 
     while top >= 0:
         task = tasks[top]
@@ -376,8 +446,7 @@ def grow(
         if task[END_BRANCH] - task[FIRST_BRANCH] > 1:
             if start + 2 * count + 2 > len(weights) or top + 2 > len(tasks):
                 return NO_ROOM
-            _halve_task(nodes, values, lists, weights, sides, tasks, top)
-            top += 1
+            top += _halve_task(nodes, values, min_weight, blocks, work, top) - 1
             continue
 
         place = column = int64(0)
@@ -385,34 +454,35 @@ def grow(
             place = nodes[task[PARENT]].first_child + task[FIRST_BRANCH]
             column = nodes[task[PARENT]].column
         node, rows, own = nodes[place], lists[-1, start : start + count], weights[start:]
-        _weigh_node(node, values[column], rows, own, scratch[0])
-        total = node.risky + node.non_risky
-        best = -1
-        if _may_split(node, min_weight):
-            for j in range(len(columns)):
-                x, slots, found = values[columns[j]], 2 * category_counts[columns[j]], candidates[j]
-                found[GAIN] = math.nan
-                if slots:
-                    _category_candidate(x, rows, own, total, min_weight, tally[:slots], found)
-                else:
-                    line = lists[j, start : start + task[TASK_FIELDS + j]]
-                    _numeric_candidate(x, line, total, min_weight, scratch, found)
-            best = _best_candidate(candidates, in_mean)
+        x, share, total = values[column], node.share, node.risky + node.non_risky
+        for i in range(count):  # a row that lacks the parent's value comes with the node's share
+            own[i] = work.row_weight[rows[i]] = own[i] * (share if math.isnan(x[rows[i]]) else 1.0)
+        for j in range(len(columns)):
+            x, levels, found = values[columns[j]], category_counts[columns[j]], candidates[j]
+            found[GAIN] = math.nan
+            if levels:
+                tally = work.tally[: 2 * levels + 2]
+                _category_candidate(x, rows, own, total, min_weight, tally, found)
+            else:
+                line = lists[j, start : start + task[TASK_FIELDS + j]]
+                _numeric_candidate(x, line, total, min_weight, scan, found)
 
+        best = _best_candidate(candidates, in_mean)
         if best >= 0:
             column = columns[best]
-            node.column, node.first_child = column, size
-            node.child_count, node.threshold = category_counts[column], math.nan
-            if not category_counts[column]:
-                known_order = order[column, : known_counts[column]]
-                node.child_count = 2
-                node.threshold = _snapped(values[column], known_order, candidates[best, MIDPOINT])
-            if size + node.child_count > len(nodes):
+            branches, threshold = category_counts[column], math.nan
+            if not branches:
+                known_order, branches = order[column, : known_counts[column]], 2
+                threshold = _snapped(values[column], known_order, candidates[best, MIDPOINT])
+            if size + branches > len(nodes):
                 return NO_ROOM
-            if _open_children(nodes, place, values[column], rows, own):
-                size += node.child_count
-                task[PARENT], task[FIRST_BRANCH], task[END_BRANCH] = place, 0, node.child_count
+            tally = work.tally[: 2 * branches + 2]
+            _tally_branches(values[column], threshold, rows, own, tally)
+            if _open_children(nodes[size : size + branches], tally):
+                node.column, node.threshold = column, threshold
+                node.first_child, node.child_count = size, branches
+                task[PARENT], task[FIRST_BRANCH], task[END_BRANCH] = place, 0, branches
+                size += branches
                 continue
-            node.child_count = 0
         top -= 1
     return int(size)

@@ -209,17 +209,18 @@ def _raised_errors(
 
 
 @step
-def _settle(nodes: Any, values: Floats, stack: Any, frame: Ints, limits: Any, time: int) -> None:
-    """Renew a node's children from its rows, which after a raise are not those that grew it."""
+def _settle(
+    nodes: Any, values: Floats, stack: Any, frame: Ints, limits: Any, time: int, is_moved: bool
+) -> None:
+    """Estimate the children's errors. After a raise, their rows are not those that grew them."""
     rows, divided_at, node = stack[0][frame[START] : frame[END]], stack[3], nodes[frame[PLACE]]
-    _send(nodes, values, stack, frame, boolean(False))
+    if is_moved:
+        _send(nodes, values, stack, frame, boolean(False))
     for place in range(node.first_child, node.first_child + node.child_count):
         child = nodes[place]
-        child.share, child.risky, child.non_risky = (
-            child.sent_share,
-            child.sent_risky,
-            child.sent_non_risky,
-        )
+        if is_moved:
+            child.share, child.risky = child.sent_share, child.sent_risky
+            child.non_risky = child.sent_non_risky
         child.errors = _estimate(child.risky, child.non_risky, limits)
     node.opened_at, x = time, values[node.column]
     for i in range(len(rows)):
@@ -231,12 +232,14 @@ def _settle(nodes: Any, values: Floats, stack: Any, frame: Ints, limits: Any, ti
 def _prune(nodes: Any, values: Floats, stack: Any, limits: Any, raising: bool) -> bool:
     """Prune from the leaves up, starting from the root's frame. False if the stack is full."""
     frames, top, time = stack[2], int64(0), int64(0)
+    moved_from = len(frames)  # the lowest frame whose subtree is being pruned again after a raise
     while top >= 0:
+        moved_from = moved_from if top >= moved_from else len(frames)
         frame = frames[top]
         node, branch = nodes[frame[PLACE]], frame[NEXT_BRANCH]
         if branch == 0:
             time += 1
-            _settle(nodes, values, stack, frame, limits, time)
+            _settle(nodes, values, stack, frame, limits, time, top >= moved_from)
         if branch < node.child_count:
             frame[NEXT_BRANCH] += 1
             child = nodes[node.first_child + branch]
@@ -263,7 +266,7 @@ def _prune(nodes: Any, values: Floats, stack: Any, limits: Any, raising: bool) -
         elif as_raised - (as_tree + SLACK) < TOLERANCE:
             node.column, node.threshold = raised.column, raised.threshold
             node.first_child, node.child_count = raised.first_child, raised.child_count
-            frame[NEXT_BRANCH] = 0
+            frame[NEXT_BRANCH], moved_from = 0, min(moved_from, top)
             continue
         else:
             node.errors = as_tree
