@@ -23,6 +23,11 @@ SHAPES = {
     "0.3% default rate": {"default_rate": 0.003},
     "many ties": {"levels": 5},
 }
+LENDERS_SHAPES = {
+    "6,000 × 12, mixed": {"rows": 6_000, "columns": 12, "missing": 0.08, "categories": 4},
+    "2,000 × 26": {"rows": 2_000, "columns": 26},
+    "20,000 × 18": {"rows": 20_000},
+}
 
 
 def simulated(rows, columns=18, missing=0.0, categories=0, default_rate=0.2, levels=0, seed=0):

@@ -36,7 +36,7 @@ def lendwood(all_rows=False):
             y, np.ones(len(y)), values=x, category_counts=np.zeros(x.shape[1], np.int32)
         )
         data, features = bin_sample(sample, Settings())
-        style = Style(DEPTH, False, COLUMNS, RATE, 1.0)
+        style = Style(DEPTH, 4, True, COLUMNS, RATE, 1.0)
         member = boosted_member(sample, data, style, RATE, TREES, seed=1)
         model = replace(assemble([member], "log-odds", "sum"), features=features)
         return model.probability, model.contributions

@@ -16,7 +16,9 @@ def awkward_rows(model, data, thresholds=120):
     for row, predictor in zip(plain, predictors, strict=False):
         odd_values = ["never seen"] if predictor.levels else [0.0, 5e-324, -1e300]
         rows += [row | {predictor.name: value} for value in [None, *odd_values]]
-    values = model.ensemble.features.transform(model.schema.encode(read_table(data)).values)
+    values = model.ensemble.features.transform(
+        model.schema.encode(read_table(data)).values.T.copy()
+    ).T
     on_paths = [
         (row, node)
         for row in range(min(len(plain), 200))

@@ -7,7 +7,7 @@ import numpy as np
 from lendwood.methods.by_name import fit
 from lendwood.methods.settings import Settings
 from lendwood.methods.subspaces import subspace_size
-from lendwood.trees.summing import TreeSummer
+from lendwood.trees.evaluation import Evaluator
 from tests.methods.samples import mixed_sample, sample_of
 
 
@@ -15,7 +15,7 @@ def test_fixed_epsilon_follows_the_papers_steps():
     sample, epsilon = mixed_sample(blank_share=0), 0.01
     model = fit(sample, Settings(method="rab", epsilon=epsilon, rounds=3))
     numbered = replace(model.forest, value=np.arange(len(model.forest.value), dtype=float))
-    leaves = TreeSummer(numbered, np.arange(4, dtype=np.int32), 0.0).sums(sample.values).astype(int)
+    leaves = Evaluator(numbered).sums(sample.values, np.arange(4, dtype=np.int32)).astype(int)
     y = np.where(sample.risky, 1, -1)
     weight = np.exp(-y * model.intercepts[0] / 2)
     for leaf in leaves:
@@ -30,7 +30,7 @@ def test_fixed_epsilon_follows_the_papers_steps():
 def test_a_vote_counts_the_members():
     sample = mixed_sample()
     model = fit(sample, Settings(method="rs", vote=True, members=5, rate=0.6))
-    each = TreeSummer(model.forest, model.member_starts, 0.0).sums(sample.values)
+    each = Evaluator(model.forest).sums(sample.values, model.member_starts)
     np.testing.assert_allclose(model.probability(sample.values), (each >= 0.5).mean(axis=0))
     assert len(np.unique(model.probability(sample.values))) > 2
 

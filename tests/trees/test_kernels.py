@@ -4,22 +4,24 @@ import math
 import os
 import subprocess
 import sys
-from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from lendwood.methods.binning import bin_sample
 from lendwood.methods.by_name import fit
 from lendwood.methods.settings import Settings
 from lendwood.trees.binned.bins import assign_bins, edge_table, find_cuts
 from lendwood.trees.binned.grower import BinnedColumns, BinnedGrower
 from lendwood.trees.binned.growing import Rules
+from lendwood.trees.binned.nodes import from_forest, step_tree, step_trees, to_forest
+from lendwood.trees.binned.tables import Tables
 from lendwood.trees.c45 import growing
-from lendwood.trees.contributions import Explainer
-from lendwood.trees.forest import LEAF
-from lendwood.trees.summing import TreeSummer
+from lendwood.trees.evaluation import Evaluator
+from lendwood.trees.forest import LEAF, Forest
+from lendwood.trees.walking import walk
 from tests.methods.samples import mixed_sample
 
 
@@ -49,7 +51,7 @@ def total(forest, row, known):
 def fitted(request):
     sample = mixed_sample()
     model = fit(sample, Settings(method=request.param, members=3, ratios=False))
-    return model.forest, model.features.transform(sample.values)
+    return model.forest, model.features.transform(sample.values.T.copy()).T
 
 
 def test_prediction_on_thresholds_and_their_neighbours(fitted):
@@ -59,18 +61,21 @@ def test_prediction_on_thresholds_and_their_neighbours(fitted):
     for row, node in enumerate(rng.choice(tests, 30)):
         cut = forest.threshold[node]
         values[row, forest.column[node]] = np.nextafter(cut, cut + row % 3 - 1)
-    predictor = TreeSummer(forest, np.array([0, len(forest)], np.int32), 0.0)
+    evaluator, runs = Evaluator(forest), np.array([0, len(forest)], np.int32)
     expected = [total(forest, row, range(5)) for row in values[:30]]
-    np.testing.assert_allclose(predictor.sums(values[:30])[0], expected, atol=1e-12)
-    np.testing.assert_array_equal(predictor.sums(values)[:, :30], predictor.sums(values[:30]))
+    np.testing.assert_allclose(evaluator.sums(values[:30], runs)[0], expected, atol=1e-12)
+    walk(forest, runs, 0.0, values.T.copy(), walked := np.zeros((1, len(values))))
+    np.testing.assert_array_equal(evaluator.sums(values, runs), walked)
 
 
 def test_contributions_are_shapley_values(fitted):
     forest, values = fitted
-    forest, rows = replace(forest, starts=forest.starts[:9]), values[:12]
+    starts = forest.starts[:9]
+    nodes = {name: array[: starts[-1]] for name, array in forest.arrays().items()}
+    forest, rows = Forest(**nodes | {"starts": starts}), values[:12]
     assert np.isnan(rows).any()
-    explainer = Explainer(forest)
-    for row, parts in zip(rows, explainer.contributions(rows), strict=True):
+    explainer = Evaluator(forest)
+    for row, parts in zip(rows, explainer.contributions(rows, 5), strict=True):
         subsets = [frozenset(s) for size in range(6) for s in combinations(range(5), size)]
         worth = {known: total(forest, row, known) for known in subsets}
         expected = [
@@ -100,8 +105,9 @@ def test_a_binned_split_is_the_best_of_all(seed):
         np.testing.assert_array_equal(found, np.searchsorted(line_edges, line) * ~np.isnan(line))
 
     data = BinnedColumns(bins, edges, *np.zeros((3, 4), np.int64))
-    grower = BinnedGrower(data, 4, Rules(1, False, 1.0, 0.01, 0.0, 1e6), seed)
-    _, leaves, outputs = grower.grow(np.arange(4), signed, np.abs(signed).sum())
+    grower = BinnedGrower(data, 4, Rules(1, 30, False, 1.0, 0.01, 0.0, 1e6), seed)
+    _, patterns, outputs = grower.grow(np.arange(4), signed, np.abs(signed).sum())
+    leaves = grower.leaves(patterns)
     share = signed / np.abs(signed).sum()
 
     def purity(left):
@@ -120,7 +126,38 @@ def test_a_binned_split_is_the_best_of_all(seed):
         share[(leaves == 1) & (share > 0)].sum(),
         -share[(leaves == 1) & (share < 0)].sum(),
     )
-    assert outputs[1] == pytest.approx(math.log((risky + 0.01) / (others + 0.01)), abs=1e-4)
+    assert outputs[0] == pytest.approx(math.log((risky + 0.01) / (others + 0.01)), abs=1e-4)
+
+
+@pytest.mark.parametrize("depth", [2, 6])
+def test_a_tree_as_stored_gives_each_row_the_output_that_boosting_saw(depth):
+    sample = mixed_sample(rows=800)
+    data, _ = bin_sample(sample, Settings())
+    grower = BinnedGrower(data, 5, Rules(depth, 2, True, 1.0, 0.005, 0.002, 300.0), 0)
+    signed = np.where(sample.risky, 1.0, -1.0)
+    # Each bin's upper edge stands for its values.
+    lines = np.where(data.bins == 0, np.nan, np.take_along_axis(data.edges, data.bins, 1))
+    for _ in range(20):
+        tree, patterns, outputs = grower.grow(np.arange(5), signed, 800.0)
+        forest, walked = to_forest([tree], data.edges), np.zeros((1, 800))
+        walk(forest, np.array([0, 1], np.int32), 0.0, lines, walked)
+        np.testing.assert_array_equal(walked[0], outputs[patterns])
+        assert 2 <= len({tuple(node)[:3] for node in tree if node["left"]}) <= depth
+
+
+@pytest.mark.parametrize("steps", [1, 2, 6, 7, 16])
+def test_a_step_function_in_parts_has_the_same_outputs_and_base(steps):
+    rng = np.random.default_rng(steps)
+    function = 0, list(range(1, steps)), rng.normal(size=steps + 1), rng.random(steps + 1)
+    edges, values = edge_table([np.arange(steps - 1.0)]), np.c_[[np.nan, *range(-1, steps)]]
+    whole, parts = (
+        to_forest(trees, edges) for trees in ([step_tree(*function)], step_trees(*function))
+    )
+    assert Tables.of(parts, from_forest(parts)[0])
+    for evaluator in (Evaluator(whole), Evaluator(parts)):
+        outputs = evaluator.contributions(values, 1)[:, 0] + evaluator.base
+        assert outputs == pytest.approx([total(whole, row, {0}) for row in values])
+        assert evaluator.base == pytest.approx(total(whole, values[0], set()))
 
 
 def test_the_rough_entropy_is_as_close_as_the_exact_scan_assumes():

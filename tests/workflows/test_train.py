@@ -16,7 +16,8 @@ def codes(model):
 
 def test_persistent_indicators_unrelated_to_risk_show_no_skill():
     model = lendwood.train(panel(signal=0), risky=1)
-    assert model.validation["auc"] == pytest.approx(0.5, abs=0.1)
+    # From one simulated panel to the next, this AUC has a standard deviation of 0.06.
+    assert model.validation["auc"] == pytest.approx(0.5, abs=0.15)
     assert "no skill" in model.training.verdict.text()
     assert model.validation["random_folds"]["auc"] > model.validation["auc"] + 0.1
     assert "optimistic_folds" in codes(model)

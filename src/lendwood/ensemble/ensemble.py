@@ -8,9 +8,8 @@ import numpy as np
 
 from lendwood.ensemble.features import Features
 from lendwood.runtime.arrays import Floats, Ints
-from lendwood.trees.contributions import Explainer
+from lendwood.trees.evaluation import Evaluator
 from lendwood.trees.forest import LEAF, Forest
-from lendwood.trees.summing import TreeSummer
 
 Leaves = Literal["probability", "smoothed", "log-odds"]
 Combination = Literal["mean", "vote", "sum"]
@@ -111,7 +110,7 @@ class Ensemble:
         return replace(self, forest=replace(self.forest, column=column), features=features)
 
     def _member_scores(self, values: Floats) -> Floats:
-        scores = self._summer.sums(self.features.transform(values))
+        scores = self._evaluator.sums(values, self.member_starts, self.smoothing)
         scores += self.intercepts[:, None]
         return scores
 
@@ -127,21 +126,25 @@ class Ensemble:
         return _total(risky) / len(scores), _total(non_risky) / len(scores)
 
     def _feature_contributions(self, values: Floats) -> Floats:
-        return self._explainer.contributions(self.features.transform(values))
+        return self._explainer.contributions(values, values.shape[1] + len(self.features.ratios))
 
     @property
     def _divisor(self) -> int:
         return 1 if self.combination == "sum" else len(self.intercepts)
 
     @cached_property
-    def _summer(self) -> TreeSummer:
-        return TreeSummer(self.forest, self.member_starts, self.smoothing)
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self.forest, self.features.transform)
 
     @cached_property
-    def _explainer(self) -> Explainer:
+    def _explainer(self) -> Evaluator:
+        """Of the trees as terms of the log-odds."""
+        if self.leaves == "log-odds" and self._divisor == 1:
+            return self._evaluator
         value = self.forest.value
         if self.leaves != "log-odds":
             edge = self.smoothing or HARD_MARGIN / (1 + 2 * HARD_MARGIN)
             smoothed = edge + (1 - 2 * edge) * value
             value = np.where(self.forest.column == LEAF, np.log(smoothed / (1 - smoothed)), 0)
-        return Explainer(replace(self.forest, value=value / self._divisor))
+        forest = replace(self.forest, value=value / self._divisor)
+        return Evaluator(forest, self.features.transform)

@@ -53,25 +53,18 @@ class Features:
         codes = self.special.get(column, ())
         return {code: CODE_STEP * (len(codes) - place) for place, code in enumerate(codes)}
 
-    def transform(self, values: Floats) -> Floats:
-        if not (self.encodings or self.ratios or self.special):
-            return values
-        columns = values.shape[1]
-        features = np.empty((len(values), columns + len(self.ratios)), order="F")
-        features[:, :columns] = values
+    def transform(self, lines: Floats) -> Floats:
+        """Of a line for each column, which may be overwritten."""
+        if self.ratios:
+            derived = [derive(r.operation, lines[r.first], lines[r.second]) for r in self.ratios]
+            lines = np.concatenate([lines, derived])
         for column, numbers in self.encodings.items():
-            codes = np.fmin(values[:, column], len(numbers)).astype(np.intp)
-            features[:, column] = np.append(numbers, np.nan)[codes]
+            codes = np.fmin(lines[column], len(numbers)).astype(np.intp)
+            lines[column] = np.append(numbers, np.nan)[codes]
         for column in self.special:
             for code, number in self.moved_codes(column).items():
-                features[values[:, column] == code, column] = number
-        for operation in SIGNS:
-            places = [i for i, ratio in enumerate(self.ratios) if ratio.operation == operation]
-            if places:
-                first = values[:, [self.ratios[i].first for i in places]]
-                second = values[:, [self.ratios[i].second for i in places]]
-                features[:, [columns + i for i in places]] = derive(operation, first, second)
-        return features
+                lines[column, lines[column] == code] = number
+        return lines
 
     def renumbered(self, places: Sequence[int]) -> "Features":
         return Features(

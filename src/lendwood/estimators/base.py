@@ -64,8 +64,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `classes_`."""
-        values = self._values(X)
         with parallel.threads(self.n_jobs):
+            values = self._values(X)
             risky = self.ensemble_.probability(values)
         both = (risky, 1 - risky) if self.risky_class_ == self.classes_[0] else (1 - risky, risky)
         return np.column_stack(both)

@@ -8,6 +8,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn.utils import check_array
 
+from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats
 from lendwood.wording.messages import LendwoodError
 
@@ -18,7 +19,9 @@ def as_columns(X: Any) -> list[Any] | Floats:
     """A float array if all columns are numeric, else a list of columns."""
     frame = nw.from_native(X, eager_only=True, pass_through=True)
     if isinstance(frame, nw.DataFrame) and min(frame.shape) > 0:
-        return list(frame.iter_columns())
+        # pandas keeps plain floats as one array, which need not be copied.
+        is_plain = frame.implementation.is_pandas() and (X.dtypes == np.float64).all()
+        return np.asarray(X) if is_plain else list(frame.iter_columns())
     mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US"
     array = check_array(X, dtype=object if mixed else None, ensure_all_finite=False)
     return list(array.T) if array.dtype.kind in "OUS" else array.astype(np.float64, copy=False)
@@ -33,12 +36,18 @@ def find_levels(columns: list[Any] | Floats) -> list[Levels]:
 def encode(columns: list[Any] | Floats, levels: Sequence[Levels]) -> Floats:
     """An infinite number and an unseen category both count as missing."""
     if isinstance(columns, np.ndarray) and not any(levels):
-        values = columns
-    else:
-        lines = columns.T if isinstance(columns, np.ndarray) else columns
-        values = np.array([_numbers(*pair) for pair in zip(lines, levels, strict=True)]).T
-    infinite = np.isinf(values)
-    return np.where(infinite, np.nan, values) if infinite.any() else values
+        infinite = np.isinf(columns)
+        return np.where(infinite, np.nan, columns) if infinite.any() else columns
+    given = columns.T if isinstance(columns, np.ndarray) else columns
+    lines = np.empty((len(levels), len(given[0])))
+
+    def fill(start: int, stop: int) -> None:
+        for place in range(start, stop):
+            lines[place] = _numbers(given[place], levels[place])
+            lines[place, np.isinf(lines[place])] = np.nan
+
+    parallel.run_blocks(fill, len(lines), smallest=1 + 200_000 // lines.shape[1])
+    return lines.T
 
 
 def _is_numeric(column: Any) -> bool:
@@ -52,6 +61,20 @@ def _cells(column: Any) -> list[Any]:
         blanks = column.is_null().to_list()
         return [None if blank else x for x, blank in zip(column.to_list(), blanks, strict=True)]
     return [None if isinstance(x, Real) and x != x else x for x in column.tolist()]
+
+
+def _distinct(column: Any) -> tuple[list[Any], Any]:
+    """Cells, few if the frame's library can find them, and each row's place there; -1 if blank."""
+    if isinstance(column, nw.Series) and column.dtype in (nw.String, nw.Categorical, nw.Enum):
+        if column.implementation.is_pandas():
+            places, cells = column.to_native().factorize()
+            return list(cells), places
+        texts = column.cast(nw.String)
+        cells = texts.drop_nulls().unique().to_list()
+        if cells:
+            places = texts.replace_strict(cells, list(range(len(cells))), return_dtype=nw.Int64)
+            return cells, places.fill_null(-1).to_numpy()
+    return _cells(column), slice(-1)
 
 
 def _text(cell: Any) -> str:
@@ -72,7 +95,7 @@ def _levels(column: Any) -> Levels:
             if column.implementation.is_pandas_like():
                 return tuple(map(_text, column.to_native().cat.categories)) or None
             column = column.cast(nw.String)
-    cells = [cell for cell in _cells(column) if cell is not None]
+    cells = [cell for cell in _distinct(column)[0] if cell is not None]
     if any(isinstance(cell, str | bytes) for cell in cells):
         return tuple(sorted(set(map(_text, cells))))
     return None
@@ -81,9 +104,9 @@ def _levels(column: Any) -> Levels:
 def _numbers(column: Any, levels: Levels) -> Floats:
     if levels:
         codes = {level: code for code, level in enumerate(levels)}
-        return np.array(
-            [np.nan if x is None else codes.get(_text(x), np.nan) for x in _cells(column)]
-        )
+        cells, places = _distinct(column)
+        found = [np.nan if x is None else codes.get(_text(x), np.nan) for x in cells]
+        return np.asarray(np.array([*found, np.nan])[places])
     if isinstance(column, nw.Series) and _is_numeric(column):
         return np.asarray(column.cast(nw.Float64).to_numpy(), np.float64)
     return np.array([np.nan if cell is None else float(cell) for cell in _cells(column)])

@@ -10,10 +10,9 @@ from lendwood.methods.settings import Settings
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats
 from lendwood.schema.sample import Sample
-from lendwood.trees.binned.bins import assign_bins, edge_table, find_cuts
+from lendwood.trees.binned.bins import BLOCK, assign_bins, edge_table, find_cuts
 from lendwood.trees.binned.grower import BinnedColumns
 from lendwood.trees.binned.growing import RISKIER_SIDE
-from lendwood.trees.binned.routing import BLOCK
 from lendwood.trees.blocks import for_each_block
 
 ROWS_FOR_CUTS = 40_000
@@ -30,9 +29,7 @@ def bin_sample(
     }
 
     def features(rows: slice | np.ndarray, values: Floats) -> Floats:
-        lines = np.require(
-            Features({}, ratios, sample.special).transform(values).T, requirements=["C", "W"]
-        )
+        lines = Features({}, ratios, sample.special).transform(np.array(values.T, order="C"))
         for column, (_, training) in encoded.items():
             lines[column] = training[rows]
         return lines

@@ -14,30 +14,31 @@ from lendwood.trees.binned.nodes import BinnedTree, to_forest
 
 # In rows of the rarer class:
 EPSILON, MIN_LEAF = 5.0, 3.0
-ROWS_PER_RARE_ROW = 10  # a tree learns from a sample of about this size,
-FEWEST_ROWS, MOST_ROWS = 1_000, 250_000  # within these limits
+ROWS_PER_RARE_ROW = 5  # a tree learns from a sample of about this size,
+FEWEST_ROWS, MOST_ROWS = 300, 250_000  # within these limits
 ROWS_FOR_COVER = 20_000
 
 
 @dataclass(frozen=True)
 class Style:
     depth: int
-    random_cuts: bool
+    cuts: int
+    sharpened: bool
     rate: float  # the share of the columns that each round sees
     shrinkage: float  # while the member's length is being chosen
     prior_share: float  # in the mix, before held-out rows have their say
 
 
 STYLES = (
-    Style(depth=6, random_cuts=True, rate=0.6, shrinkage=0.08, prior_share=0.5),
-    Style(depth=4, random_cuts=False, rate=0.3, shrinkage=0.1, prior_share=0.1),
-    Style(depth=3, random_cuts=True, rate=0.5, shrinkage=0.15, prior_share=0.2),
+    Style(depth=6, cuts=1, sharpened=False, rate=0.4, shrinkage=0.08, prior_share=0.5),
+    Style(depth=4, cuts=4, sharpened=True, rate=0.35, shrinkage=0.1, prior_share=0.15),
+    Style(depth=3, cuts=1, sharpened=False, rate=0.5, shrinkage=0.15, prior_share=0.15),
 )
 
 
 def start_boosting(
     sample: Sample, data: BinnedColumns, style: Style, shrinkage: float, rounds: int, seed: int
-) -> Booster[BinnedTree]:
+) -> tuple[Booster[BinnedTree], BinnedGrower]:
     rng = np.random.default_rng(seed)
     subspaces = draw_subspaces(len(data.bins), style.rate, rounds, rng)
     rare, total = max(sample.rarer_weight, 1.0), max(float(sample.weight.sum()), 2.0)
@@ -46,7 +47,8 @@ def start_boosting(
     least = min(1.0, whole / 40)
     rules = Rules(
         depth=style.depth,
-        random_cuts=style.random_cuts,
+        cuts=style.cuts,
+        sharpened=style.sharpened,
         shrinkage=shrinkage,
         epsilon=least * EPSILON / whole,
         min_leaf=least * MIN_LEAF / whole,
@@ -58,18 +60,18 @@ def start_boosting(
     def learn(signed_weight: Floats, total: float) -> tuple[BinnedTree, Bytes, Floats]:
         return grower.grow(next(upcoming), signed_weight, total)
 
-    return Booster(learn, sample.risky, sample.weight, damped=True)
+    return Booster(learn, sample.risky, sample.weight, damped=True), grower
 
 
 def boosted_member(
     sample: Sample, data: BinnedColumns, style: Style, shrinkage: float, rounds: int, seed: int
 ) -> Member:
-    booster = start_boosting(sample, data, style, shrinkage, rounds, seed)
+    booster, grower = start_boosting(sample, data, style, shrinkage, rounds, seed)
     rows, weight = sample.thinned(ROWS_FOR_COVER, seed)
     trees = []
     for _ in range(rounds):
-        tree, leaves, _ = booster.next_round()
+        tree, patterns, _ = booster.next_round()
         if len(tree) > 1:
-            tree["cover"] = np.bincount(leaves[rows], weight, len(tree))
+            tree["cover"] = np.bincount(grower.leaves(patterns[rows]), weight, len(tree))
             trees.append(tree.copy())
     return Member([to_forest(trees, data.edges)], booster.prior)

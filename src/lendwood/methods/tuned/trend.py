@@ -9,7 +9,7 @@ from lendwood.methods.subspaces import Member
 from lendwood.schema.sample import Sample
 from lendwood.trees.binned.grower import BinnedColumns
 from lendwood.trees.binned.growing import RISKIER_SIDE
-from lendwood.trees.binned.nodes import step_tree, to_forest
+from lendwood.trees.binned.nodes import step_trees, to_forest
 
 PRIOR_SHARE = 0.2
 STEPS = 16
@@ -60,5 +60,5 @@ class Trend:
                 continue
             firsts = np.unique(steps, return_index=True)[1]
             covers: Any = np.bincount(steps[self._bins[column]], self._weight, len(firsts))
-            trees.append(step_tree(column, (firsts[2:] - 1).tolist(), values[firsts], covers))
+            trees += step_trees(column, (firsts[2:] - 1).tolist(), values[firsts], covers)
         return Member([to_forest(trees, self._data.edges)], intercept)

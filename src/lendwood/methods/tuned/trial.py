@@ -21,7 +21,7 @@ FOLDS = 4
 ENOUGH_HELD_OUT = 1_200  # rows of the rarer class; a large sample needs only some of the folds
 MOST_SCORED = 60_000
 ROUNDS_PER_LOOK, MOST_LOOKS = 10, 60
-MIX_PENALTY = 40.0
+MIX_PENALTY = 60.0
 LEAST_SHARE = 0.04
 
 
@@ -89,7 +89,7 @@ def _best_length(style: Style, folds: list[_Fold], loss: "partial[float]") -> tu
     """Boost all folds in step until their pooled loss has not improved for a while."""
     rounds = ROUNDS_PER_LOOK * MOST_LOOKS
     boosters = [
-        start_boosting(f.sample, f.data, style, style.shrinkage, rounds, f.seed) for f in folds
+        start_boosting(f.sample, f.data, style, style.shrinkage, rounds, f.seed)[0] for f in folds
     ]
     least, best_look, best_scores = np.inf, 0, np.empty(0)
     for look in range(1, MOST_LOOKS + 1):

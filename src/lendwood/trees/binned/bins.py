@@ -9,6 +9,7 @@ from lendwood.runtime.kernels import kernel
 
 MOST_CUTS = 254
 PARTS = 16
+BLOCK = 2048  # rows whose bins stay in the nearest cache
 
 
 def find_cuts(x: Floats, weight: Floats, bins: int) -> Floats:

@@ -1,8 +1,10 @@
-"""Growing one binned tree from histograms of a weighted sample of the rows.
+"""Growing one symmetric tree from a weighted sample of the rows.
 
-Weights are whole numbers here, so histograms subtract exactly. A tally packs the two classes in
-one integer, risky in the high half, so that a row makes one addition to one slot for each column.
-Histograms are cumulative: slot b holds bins 0 to b.
+Each level has one test, which every leaf so far takes if it gains by it. A row's answers to the
+tests are the bits of its pattern, and the pattern alone says which leaf the row is in.
+
+Weights are whole numbers here, so sums subtract exactly. A tally packs the two classes in one
+integer, risky in the high half, so that a row makes one addition.
 """
 
 import math
@@ -15,18 +17,37 @@ from lendwood.runtime.kernels import int64, kernel, step
 from lendwood.trees.binned.nodes import BinnedTree
 
 UNITS = 2.0**29  # the whole weight; a half of a tally has room for eight times as much
-RISKIER_SIDE = 0  # in place of a stand-in bin: blanks go to the riskier child
+RISKIER_SIDE = 0  # in place of a stand-in bin: blanks go to the side that is riskier on the whole
+AT_ONCE = 4  # tests whose answers make one slot of a histogram
 
-PLACE, START, END, DEPTH, FRAME_FIELDS = range(5)
+LINE, CUT, MISSING_RIGHT, TEST_FIELDS = range(4)
+LOWEST, HIGHEST, HAS_BLANKS, SPAN_FIELDS = range(4)  # of a line's bins in the sample
 
 
 class Rules(NamedTuple):
     depth: int
-    random_cuts: bool  # try one cut at random in each column (Geurts and others 2006), not all
+    cuts: int  # tried at random in each column (Geurts and others 2006)
+    sharpened: bool  # the best of them is then moved to the best place near it
     shrinkage: float
     epsilon: float  # as a share of the whole weight
     min_leaf: float  # likewise
     sample_size: float
+
+
+class Work(NamedTuple):
+    rows: Ints  # of the sample; the next four follow their order
+    tallies: Ints
+    bins: Bytes  # a line for each column of the subspace
+    patterns: Bytes
+    slots: Ints
+    spans: Ints
+    tests: Ints
+    histogram: Ints  # by pattern and slot
+    rights: Ints  # for each of the tests in hand, the tally that it sends right from each node
+    best: Ints  # the best test so far, followed by its line of `rights`
+    wholes: Ints  # each node's tally; 0 once it is split
+    leaf_of: Bytes  # by pattern
+    bounds: Floats  # of each node's output
 
 
 @step
@@ -57,31 +78,6 @@ def _draw_rows(
 
 
 @step
-def _fill_histograms(bins: Bytes, rows: Ints, tallies: Ints, histograms: Ints) -> None:
-    for j in range(len(histograms)):
-        for slot in range(histograms.shape[1]):
-            histograms[j, slot] = 0
-    # Three columns at a time share the loads, and hide the wait when rows hit the same slot.
-    grouped = len(histograms) // 3 * 3
-    for j in range(0, grouped, 3):
-        a, b, c = histograms[j], histograms[j + 1], histograms[j + 2]
-        a_bins, b_bins, c_bins = bins[j], bins[j + 1], bins[j + 2]
-        for i in range(len(rows)):
-            row, tally = rows[i], tallies[i]
-            a[a_bins[row]] += tally
-            b[b_bins[row]] += tally
-            c[c_bins[row]] += tally
-    for j in range(len(histograms)):
-        a, a_bins = histograms[j], bins[j]
-        for i in range(len(rows) if j >= grouped else 0):
-            a[a_bins[rows[i]]] += tallies[i]
-        running = 0
-        for slot in range(len(a)):
-            running += a[slot]
-            a[slot] = running
-
-
-@step
 def _classes(tally: int) -> tuple[float, float]:
     return float(tally >> 32), float(tally & 0xFFFFFFFF)
 
@@ -101,17 +97,6 @@ def _odds(tally: int, epsilon: float) -> float:
 
 
 @step
-def _may_beat(below: Ints, whole: int, epsilon: float, best: float) -> bool:
-    """Whether some cut's purity reaches `best`. Most columns have none, and this is vector code."""
-    reaching, missing = 0, below[0]
-    for missing_right in range(2 if missing else 1):
-        for cut in range(len(below)):
-            left = below[cut] - missing * missing_right
-            reaching += _purity(left, epsilon) + _purity(whole - left, epsilon) > best
-    return reaching > 0
-
-
-@step
 def _direction(orders: Any, column: int, cut: int) -> int:
     """A cut among the codes sends all amounts the same way, so it is free of their order."""
     directions, code_bins = orders
@@ -119,135 +104,187 @@ def _direction(orders: Any, column: int, cut: int) -> int:
 
 
 @step
-def _best_split(
-    histograms: Ints, columns: Ints, orders: Any, rules: Any, state: Ints
-) -> tuple[int, int, int, int]:
-    """The best test's place in `columns` (or -1), cut, side for missing, and left tally."""
-    epsilon, min_leaf, whole = rules.epsilon * UNITS, rules.min_leaf * UNITS, histograms[0, -1]
-    best, found = _purity(whole, epsilon) + 1e-9, (-1, 0, 0, 0)
-    for j in range(len(columns)):
-        below = histograms[j]
-        missing, first, end, codes = below[0], 0, 0, 0
-        for slot in range(len(below)):
-            first += below[slot] == missing
-            end += below[slot] != whole
-        first -= missing != 0  # this cut parts the missing from all the rest
-        if rules.random_cuts and first < end:
-            first += int(_random(state) * (end - first))
-            end, codes = first + 1, orders[1][columns[j]]  # the cuts at codes are always tried
-        elif not _may_beat(below, whole, epsilon, best):
-            continue
-        for turn in range(first, end + codes):
-            cut = turn if turn < end else turn - end + 1
-            for missing_right in range(2 if missing else 1):
-                left = below[cut] - missing * missing_right
-                purity = _purity(left, epsilon) + _purity(whole - left, epsilon)
-                if purity <= best:
-                    continue
-                (a, b), (c, d) = _classes(left), _classes(whole - left)
-                rise = _odds(whole - left, epsilon) - _odds(left, epsilon)
-                if min(a + b, c + d) > min_leaf and _direction(orders, columns[j], cut) * rise >= 0:
-                    best, found = purity, (j, cut, missing_right, left)
-    return found
+def _gain(whole: int, right: int, direction: int, rules: Any) -> float:
+    """Of one leaf, or 0 if it would not take the test. It has no branch, and so is vector code."""
+    epsilon, left = rules.epsilon * UNITS, whole - right
+    (a, b), (c, d) = _classes(left), _classes(right)
+    gain = _purity(left, epsilon) + _purity(right, epsilon) - _purity(whole, epsilon)
+    rise = (c + epsilon) * (b + epsilon) - (a + epsilon) * (d + epsilon)
+    is_allowed = (min(a + b, c + d) > rules.min_leaf * UNITS) & (direction * rise >= 0)
+    return gain if is_allowed & (gain > 1e-9) else 0.0
 
 
 @step
-def _partition(line: Bytes, node: Any, rows: Ints, tallies: Ints, spare: Any) -> int:
-    """Put the rows that go left first, each side in its old order, and count them."""
-    spare_rows, spare_tallies = spare
-    shift, cut = node.missing_right, np.uint8(node.cut - node.missing_right)
-    lefts = rights = np.uint64(0)
-    for i in range(len(rows)):
-        row, tally = rows[i], tallies[i]
-        right = np.uint64(np.uint8(line[row] - shift) > cut)
-        rows[lefts] = spare_rows[rights] = row
-        tallies[lefts] = spare_tallies[rights] = tally
-        lefts += np.uint64(1) - right
-        rights += right
-    for i in range(rights):
-        rows[lefts + i], tallies[lefts + i] = spare_rows[i], spare_tallies[i]
-    return int64(lefts)
+def _add_answers(line: Bytes, cut: int, missing_right: int, codes: Ints) -> None:
+    """Append a bit to each row's code. Less 1, the missing bin wraps round to the far right."""
+    shift, last = np.uint8(missing_right), np.uint8(cut - missing_right)
+    for i in range(len(codes)):
+        codes[i] = 2 * codes[i] + (np.uint8(line[i] - shift) > last)
 
 
 @step
-def _open_children(
-    tree: BinnedTree, place: int, left: int, tallies: tuple[int, int], direction: int, rules: Any,
-    bounds: Floats,
-) -> None:  # fmt: skip
-    """Give the children their outputs. A constrained test keeps their subtrees' outputs apart."""
-    for side in range(2):
-        output = rules.shrinkage * math.log(_odds(tallies[side], rules.epsilon * UNITS))
-        tree[left + side].value = min(max(output, bounds[place, 0]), bounds[place, 1])
-        tree[left + side].left = 0
-        bounds[left + side, 0], bounds[left + side, 1] = bounds[place, 0], bounds[place, 1]
-    if direction:
-        middle, rising = (tree[left].value + tree[left + 1].value) / 2, int(direction > 0)
-        bounds[left, rising] = bounds[left + 1, 1 - rising] = middle
-    tree[place].left = left
+def _offer(work: Any, count: int, line: int, cut: int) -> int:
+    """Add a cut to the tests, once for each side that blanks could take."""
+    for missing_right in range(1 + (work.spans[line, HAS_BLANKS] and cut > 0)):
+        test = work.tests[count]
+        test[LINE], test[CUT], test[MISSING_RIGHT] = line, cut, missing_right
+        count += 1
+    return count
 
 
 @step
-def _split_nodes(
-    tree: BinnedTree, columns: Ints, orders: Any, stand_ins: Ints, rules: Any, state: Ints,
-    work: Any, count: int,
+def _try_tests(
+    work: Any, count: int, rows: int, level: int, size: int, columns: Ints, orders: Any,
+    rules: Any, best: int,
 ) -> int:  # fmt: skip
-    bins, rows, tallies, spare, histograms, frames, bounds = work
-    _fill_histograms(bins, rows[:count], tallies[:count], histograms[0])
-    tree[0].left, tree[0].value, bounds[0, 0], bounds[0, 1] = 0, 0.0, -math.inf, math.inf
-    frames[0, PLACE], frames[0, START], frames[0, END], frames[0, DEPTH] = 0, 0, count, 1
-    size, top = int64(1), 0
-    while top >= 0:
-        place, start, end = frames[top, PLACE], frames[top, START], frames[top, END]
-        parent, node = histograms[top], tree[place]
-        j, cut, missing_right, left = _best_split(parent, columns, orders, rules, state)
-        if j < 0:
-            top -= 1
-            continue
-        column = columns[j]
-        direction = _direction(orders, column, cut)
-        _open_children(tree, place, size, (left, parent[0, -1] - left), direction, rules, bounds)
-        if parent[j, 0] == 0:  # no blank came here to learn from
-            missing_right = stand_ins[column] > cut
-            if stand_ins[column] == RISKIER_SIDE:
-                missing_right = tree[size + 1].value > tree[size].value
-        node.column, node.cut, node.missing_right = column, cut, missing_right
-        size += 2
-        if frames[top, DEPTH] == rules.depth:
-            top -= 1
-            continue
+    """The highest gain, of `best` and the first `count` tests. A new one goes to `work.best`."""
+    slots, tallies, histogram, rights = work.slots[:rows], work.tallies, work.histogram, work.rights
+    for first in range(0, count, AT_ONCE):
+        for i in range(rows):
+            slots[i] = work.patterns[i]
+        for k in range(AT_ONCE):
+            test = work.tests[min(first + k, count - 1)]
+            _add_answers(work.bins[test[LINE]], test[CUT], test[MISSING_RIGHT], slots)
+        for slot in range(1 << (level + AT_ONCE)):
+            histogram[slot] = 0
+        for i in range(rows):
+            histogram[slots[i]] += tallies[i]
+        for k in range(AT_ONCE):
+            for node in range(size):
+                rights[k, node] = 0
+        for pattern in range(1 << level):
+            leaf, found = work.leaf_of[pattern], histogram[pattern << AT_ONCE :]
+            for k in range(AT_ONCE):
+                right = 0
+                for slot in range(1 << AT_ONCE):
+                    right += found[slot] if slot >> (AT_ONCE - 1 - k) & 1 else 0
+                rights[k, leaf] += right
+        for k in range(min(AT_ONCE, count - first)):
+            test, right = work.tests[first + k], rights[k]
+            direction, total = _direction(orders, columns[test[LINE]], test[CUT]), 0
+            for node in range(size):
+                total += int64(_gain(work.wholes[node], right[node], direction, rules))
+            if total > best:
+                best = total
+                for place in range(TEST_FIELDS + size):
+                    work.best[place] = (
+                        test[place] if place < TEST_FIELDS else right[place - TEST_FIELDS]
+                    )
+    return best
 
-        middle = start + _partition(bins[j], node, rows[start:end], tallies[start:end], spare)
-        # Only the smaller child is counted; the larger is what remains of the parent.
-        small = int(end - middle < middle - start)
-        for side in range(2):
-            frame = frames[top + (side == small)]
-            frame[PLACE] = node.left + side
-            frame[START], frame[END] = (middle, end) if side else (start, middle)
-        frames[top, DEPTH] = frames[top + 1, DEPTH] = frames[top, DEPTH] + 1
-        top += 1
-        own = slice(frames[top, START], frames[top, END])
-        _fill_histograms(bins, rows[own], tallies[own], histograms[top])
-        for j in range(len(columns)):
-            for slot in range(parent.shape[1]):
-                parent[j, slot] -= histograms[top, j, slot]
-    return int(size)
+
+@step
+def _choose_test(
+    work: Any, rows: int, level: int, size: int, columns: Ints, orders: Any, rules: Any, state: Ints
+) -> bool:
+    """Put the level's test in `work.best`. False if no leaf would gain by any."""
+    count = int64(0)
+    for line in range(len(columns)):
+        low, high = work.spans[line, LOWEST], work.spans[line, HIGHEST]
+        parts = min(rules.cuts, high - low)
+        for part in range(parts):
+            count = _offer(
+                work, count, line, low + int((part + _random(state)) / parts * (high - low))
+            )
+        for code in range(orders[1][columns[line]]):  # the cuts at codes are always tried
+            count = _offer(work, count, line, code + 1)
+    best, reach = int64(0), int64(0)
+    while count:
+        best = _try_tests(work, count, rows, level, size, columns, orders, rules, best)
+        if not (best and rules.sharpened) or reach == 1:
+            break
+        line, cut, count = work.best[LINE], work.best[CUT], int64(0)
+        low, high = work.spans[line, LOWEST], work.spans[line, HIGHEST]
+        reach = (reach + 2) // 3 if reach else 1 + (high - low) // (3 * rules.cuts)
+        for way in range(-2, 3):
+            if way:
+                count = _offer(work, count, line, min(max(cut + way * reach, low), high - 1))
+    return best > 0
+
+
+@step
+def _split_leaves(
+    tree: BinnedTree, size: int, work: Any, direction: int, rules: Any
+) -> tuple[int, float]:
+    """Return the tree's new size, and how much riskier the right side is on the whole.
+
+    A constrained test keeps its subtrees' outputs apart.
+    """
+    bounds, rise = work.bounds, 0.0
+    for place in range(size):
+        whole, right = work.wholes[place], work.best[TEST_FIELDS + place]
+        if not _gain(whole, right, direction, rules):
+            continue
+        for child in range(size, size + 2):
+            tally = work.wholes[child] = right if child > size else whole - right
+            output = rules.shrinkage * math.log(_odds(tally, rules.epsilon * UNITS))
+            tree[child].value = min(max(output, bounds[place, 0]), bounds[place, 1])
+            tree[child].left = 0
+            bounds[child, 0], bounds[child, 1] = bounds[place, 0], bounds[place, 1]
+        low, high = tree[size].value, tree[size + 1].value
+        if direction:
+            rising = int(direction > 0)
+            bounds[size, rising] = bounds[size + 1, 1 - rising] = (low + high) / 2
+        risky, non_risky = _classes(whole)
+        rise += (high - low) * (risky + non_risky)
+        tree[place].left, work.wholes[place] = size, 0
+        size += 2
+    return size, rise
+
+
+@step
+def _take_sample(bins: Bytes, columns: Ints, work: Any, rows: int) -> None:
+    for line in range(len(columns)):
+        source, sampled = bins[columns[line]], work.bins[line]
+        for i in range(rows):
+            sampled[i] = source[work.rows[i]]
+        lowest, highest = np.uint8(255), np.uint8(0)
+        for i in range(rows):
+            lowest, highest = min(lowest, sampled[i]), max(highest, sampled[i])
+        span = work.spans[line]
+        span[LOWEST], span[HIGHEST], span[HAS_BLANKS] = lowest, highest, lowest == 0
+    work.wholes[0] = 0
+    for i in range(rows):
+        work.patterns[i] = 0
+        work.wholes[0] += work.tallies[i]
 
 
 @kernel
 def grow(
     bins: Bytes, columns: Ints, orders: Any, stand_ins: Ints, signed_weight: Floats,
-    total: float, rules: Any, state: Ints, work: Any, tree: BinnedTree, values: Floats,
-) -> int:  # fmt: skip
-    """Grow a tree on `columns` into `tree`, copy its outputs to `values`, and return its size."""
-    sampled_bins, rows, tallies = work[0], work[1], work[2]
-    count = _draw_rows(signed_weight, total, rules.sample_size, _random(state), rows, tallies)
-    for j in range(len(columns)):
-        line, sampled = bins[columns[j]], sampled_bins[j]
-        for i in range(count):
-            sampled[i] = line[rows[i]]
-    for i in range(count):
-        rows[i] = i
-    size = _split_nodes(tree, columns, orders, stand_ins, rules, state, work, count)
-    for place in range(size):
-        values[place] = tree[place].value
-    return size
+    total: float, rules: Any, state: Ints, work: Any, tree: BinnedTree, patterns: Bytes,
+    values: Floats,
+) -> tuple[int, int]:  # fmt: skip
+    """Grow a tree on `columns` into `tree`, and return its size and the number of patterns.
+
+    `patterns` gets that of every row, and `values` each pattern's output.
+    """
+    start = _random(state)
+    rows = _draw_rows(signed_weight, total, rules.sample_size, start, work.rows, work.tallies)
+    _take_sample(bins, columns, work, rows)
+    tree[0].left, tree[0].value, work.leaf_of[0] = 0, 0.0, 0
+    work.bounds[0, 0], work.bounds[0, 1] = -math.inf, math.inf
+    for row in range(len(patterns)):
+        patterns[row] = 0
+    size, level = int64(1), int64(0)
+    while level < rules.depth and _choose_test(
+        work, rows, level, size, columns, orders, rules, state
+    ):
+        line, cut, missing_right = work.best[LINE], work.best[CUT], work.best[MISSING_RIGHT]
+        column = columns[line]
+        size, rise = _split_leaves(tree, size, work, _direction(orders, column, cut), rules)
+        if not work.spans[line, HAS_BLANKS]:  # there were none to learn from
+            is_riskier = stand_ins[column] == RISKIER_SIDE
+            missing_right = int64(rise > 0 if is_riskier else stand_ins[column] > cut)
+        for pattern in range((1 << level) - 1, -1, -1):
+            leaf = work.leaf_of[pattern]
+            node = tree[leaf]
+            node.column, node.cut, node.missing_right = column, cut, missing_right
+            for side in range(2):
+                work.leaf_of[2 * pattern + side] = node.left + side if node.left else leaf
+        _add_answers(work.bins[line], cut, missing_right, work.patterns[:rows])
+        _add_answers(bins[column], cut, missing_right, patterns)
+        level += 1
+    for pattern in range(1 << level):
+        values[pattern] = tree[work.leaf_of[pattern]].value
+    return size, 1 << level

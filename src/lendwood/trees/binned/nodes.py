@@ -11,6 +11,7 @@ from lendwood.trees.binned.bins import MOST_CUTS, edge_table
 from lendwood.trees.forest import LEAF, Forest
 
 MOST_NODES = 255  # a row's place in a tree fits in a byte
+MOST_TESTS = 6  # distinct ones, in a tree that is kept as a table
 BELOW_ALL = -sys.float_info.max  # the threshold of a test that asks only "is it missing?"
 
 BinnedTree = Any  # an array of NODE, with the root first and siblings side by side
@@ -54,7 +55,7 @@ def to_forest(trees: Sequence[BinnedTree], edges: Floats) -> Forest:
     )
 
 
-def from_forest(forest: Forest, columns: int) -> tuple[BinnedTree, Floats] | None:
+def from_forest(forest: Forest) -> tuple[BinnedTree, Floats] | None:
     """All the forest's nodes as tests of bins, and the bins' edges; None if they do not fit."""
     inner = np.flatnonzero(forest.column != LEAF)
     left, threshold = forest.first_child[inner], forest.threshold[inner]
@@ -67,8 +68,9 @@ def from_forest(forest: Forest, columns: int) -> tuple[BinnedTree, Floats] | Non
     ):
         return None
     nodes, cuts = np.zeros(len(forest.column), NODE), []
-    for column in range(columns):
-        tests = forest.column[inner] == column
+    tested = forest.column[inner]
+    for column in range(tested.max(initial=0) + 1):
+        tests = np.flatnonzero(tested == column)
         points, place = np.unique(threshold[tests], return_inverse=True)
         if len(points) > MOST_CUTS:
             return None
@@ -95,3 +97,16 @@ def step_tree(column: int, cuts: Sequence[int], values: Floats, covers: Floats) 
             nodes.append((column, last_bins[middle - 1], 0, len(spans), 0.0, 0.0))
             spans += [(first, middle), (middle, end)]
     return np.array(nodes, NODE)
+
+
+def step_trees(
+    column: int, cuts: Sequence[int], values: Floats, covers: Floats
+) -> list[BinnedTree]:
+    """The same function as a sum of trees, each with few enough tests for a table."""
+    trees, each = [], MOST_TESTS - 1  # one test is for the missing bin
+    for first in range(0, max(len(cuts), 1), each):
+        steps = values[1 + first : 2 + first + each]
+        part = np.append(0.0, steps - steps[0]) if first else np.append(values[0], steps)
+        merged = np.add.reduceat(covers, [0, 1, *range(2 + first, 1 + first + len(steps))])
+        trees.append(step_tree(column, cuts[first : first + each], part, merged))
+    return trees

@@ -7,31 +7,23 @@ down, but it is byte arithmetic without branches, which a processor does 32 or 6
 import numpy as np
 
 from lendwood.runtime.arrays import Bytes, Floats, Ints
-from lendwood.runtime.kernels import int64, kernel, step
+from lendwood.runtime.kernels import kernel, step
 from lendwood.trees.binned.nodes import BinnedTree
-
-BLOCK = 2048  # rows whose bins stay in the nearest cache
 
 
 @step
-def _route_block(tree: BinnedTree, bins: Bytes, start: int, places: Bytes) -> None:
+def _route_block(tree: BinnedTree, bins: Bytes, places: Bytes) -> None:
     for row in range(len(places)):
         places[row] = 0
     for place in range(len(tree)):
         node = tree[place]
         if node.left:
             here, left, shift = np.uint8(place), node.left, node.missing_right
-            cut, line = np.uint8(node.cut - shift), bins[node.column, start:]
+            cut, line = np.uint8(node.cut - shift), bins[node.column]
             for row in range(len(places)):
                 # Less 1, the missing bin wraps round to 255, to the right of every cut.
                 child = np.uint8(left + np.uint8(np.uint8(line[row] - shift) > cut))
                 places[row] = child if places[row] == here else places[row]
-
-
-@kernel
-def find_leaves(tree: BinnedTree, bins: Bytes, leaves: Bytes) -> None:
-    for start in range(0, len(leaves), BLOCK):
-        _route_block(tree, bins, start, leaves[start : start + BLOCK])
 
 
 @kernel
@@ -43,7 +35,7 @@ def add_outputs(
     for run in range(len(sums)):
         total = sums[run]
         for t in range(run_starts[run], run_starts[run + 1]):
-            _route_block(nodes[starts[t] : starts[t + 1]], bins, int64(0), leaves)
+            _route_block(nodes[starts[t] : starts[t + 1]], bins, leaves)
             outputs = value[starts[t] :]
             for row in range(len(leaves)):
                 total[row] += outputs[leaves[row]]

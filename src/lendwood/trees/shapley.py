@@ -18,7 +18,6 @@ import numpy as np
 
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.runtime.kernels import int64, kernel, step
-from lendwood.trees.blocks import for_each_block
 from lendwood.trees.forest import Forest
 
 BLOCK = 64
@@ -40,19 +39,17 @@ class Explainer:
             points, weights = np.polynomial.legendre.leggauss(count)
             self._rules[count, :, :count] = (points + 1) / 2, weights / 2
 
-    def contributions(self, values: Floats) -> Floats:
-        """Each column's part in each row's sum of outputs. With `base` they add up to it."""
-        parts = np.empty(values.shape)
+    def add_parts(
+        self, lines: Floats, parts: Floats, read: Ints | None = None, credited: Ints | None = None
+    ) -> None:
+        """Add each column's part in each row's sum of outputs. With `base` they add up to it.
 
-        paths = (self._zero, self._earlier, self._point_counts, self._rules)
-
-        def explain(rows: slice, lines: Floats) -> None:
-            block = np.zeros(lines.shape)
-            _explain(*self._tree(), self._forest.share, paths, self._depth, lines, block)
-            parts[rows] = block.T
-
-        for_each_block(values, BLOCK, explain)
-        return parts
+        `read` and `credited` give each test's line of `lines` and of `parts`, if not its column's.
+        """
+        column, share = self._forest.column, self._forest.share
+        places = column if read is None else read, column if credited is None else credited
+        paths = (self._zero, self._earlier, self._point_counts, self._rules, *places)
+        _explain(*self._tree(), share, paths, self._depth, lines, parts)
 
     def _tree(self) -> tuple[Ints, Any]:
         forest = self._forest
@@ -147,8 +144,8 @@ def _explain_trees(
     starts: Ints, tree: Any, share: Floats, paths: Any, lines: Floats, parts: Floats,
     work: Floats, one: Floats, path: Ints, next_branch: Ints,
 ) -> None:  # fmt: skip
-    column, threshold, first_child, child_count, value = tree
-    zero, earlier, point_counts, rules = paths
+    _, threshold, first_child, child_count, value = tree
+    zero, earlier, point_counts, rules, read, credited = paths
     for t in range(len(point_counts)):
         count = point_counts[t]
         points, weights = rules[count, 0, :count], rules[count, 1, :count]
@@ -161,13 +158,13 @@ def _explain_trees(
                 level += 1
                 path[level], next_branch[level] = child, 0
                 _descend(
-                    lines[column[node]], threshold[node], branch, share[child], zero[child],
+                    lines[read[node]], threshold[node], branch, share[child], zero[child],
                     points, work, one, level, earlier[child],
                 )  # fmt: skip
                 continue
             if level > 0:
                 _ascend(
-                    parts[column[path[level - 1]]], 0.0 if child_count[node] else value[node],
+                    parts[credited[path[level - 1]]], 0.0 if child_count[node] else value[node],
                     zero[node], zero[path[earlier[node]]], weights, work, one, level, earlier[node],
                 )  # fmt: skip
             level -= 1

@@ -1,0 +1,132 @@
+"""Trees of a few distinct tests, as tables.
+
+A row's answers to a tree's tests are the bits of a pattern. The tree's output depends on nothing
+else, and nor do its exact contributions, so both are worked out once for each pattern.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from lendwood.runtime.arrays import Bools, Bytes, Floats, Ints
+from lendwood.runtime.kernels import kernel, step
+from lendwood.trees.binned.nodes import MOST_TESTS, BinnedTree
+from lendwood.trees.forest import LEAF, Forest
+from lendwood.trees.shapley import Explainer
+
+PATTERNS = 2**MOST_TESTS
+_ANSWERS = np.arange(PATTERNS) >> np.arange(MOST_TESTS)[:, None] & 1  # test × pattern
+_TOGETHER = 4  # trees whose outputs are added in one pass over the sums
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    forest: Forest
+    tests: Ints  # tree × test: the column, the shift of its bins, and the last bin that goes left
+    bits: Ints  # the place of each node's test among its tree's
+
+    @classmethod
+    def of(cls, forest: Forest, nodes: BinnedTree) -> "Tables | None":
+        """None if some tree has too many tests."""
+        inner = np.flatnonzero(nodes["left"])
+        trees = np.searchsorted(forest.starts, inner, "right") - 1
+        shift = nodes["missing_right"][inner].astype(np.int64)
+        tests = np.stack([nodes["column"][inner], shift, nodes["cut"][inner] - shift], axis=1)
+        keys = trees << 40 | tests[:, 0] << 9 | tests[:, 1] << 8 | tests[:, 2]
+        distinct, places = np.unique(keys, return_inverse=True)
+        bits = np.zeros(len(nodes), np.int32)
+        bits[inner] = places - np.searchsorted(distinct, trees << 40)
+        if bits.max(initial=0) >= MOST_TESTS:
+            return None
+        padded = np.tile([0, 0, 255], (len(forest), MOST_TESTS, 1))  # no bin is above 255
+        padded[trees, bits[inner]] = tests
+        return cls(forest, padded.astype(np.int32), bits)
+
+    def add_outputs(self, run_starts: Ints, bins: Bytes, sums: Floats) -> None:
+        """Add each tree's output to its run's line of `sums`, in the trees' order."""
+        _add_outputs(self.tests, self._outputs, run_starts, bins, sums, _scratch(bins))
+
+    def add_contributions(self, bins: Bytes, parts: Floats) -> None:
+        _add_contributions(self.tests, *self._contributions, bins, parts, _scratch(bins)[0])
+
+    @cached_property
+    def _outputs(self) -> Floats:
+        forest, patterns = self.forest, np.arange(PATTERNS, dtype=np.int32)
+        is_inner = forest.column != LEAF
+        onward = np.where(is_inner, forest.first_child, np.arange(len(is_inner), dtype=np.int32))
+        masks, places = is_inner << self.bits, forest.starts[:-1, None].repeat(PATTERNS, 1)
+        while is_inner[places].any():
+            places = onward[places] + (masks[places] & patterns > 0)
+        return forest.value[places]
+
+    @cached_property
+    def _contributions(self) -> tuple[Bools, Floats]:
+        """The first of a tree's tests on a column has that column's table. Others are unused."""
+        forest, columns = self.forest, self.tests[:, :, 0]
+        firsts = (columns[:, :, None] == columns[:, None, :]).argmax(axis=2)
+        trees = np.repeat(np.arange(len(forest)), np.diff(forest.starts))
+        credited = (trees * MOST_TESTS + firsts[trees, self.bits]).astype(np.int32)
+        tables = np.zeros((len(forest) * MOST_TESTS, PATTERNS))
+        on_answers = replace(forest, threshold=np.full(len(trees), 0.5))
+        Explainer(on_answers).add_parts(1.0 * _ANSWERS, tables, self.bits, credited)
+        tables = tables.reshape(len(forest), MOST_TESTS, PATTERNS)
+        return np.asarray(tables.any(axis=2)), tables
+
+
+def _scratch(bins: Bytes) -> Bytes:
+    return np.empty((_TOGETHER, bins.shape[1]), np.uint8)
+
+
+@step
+def _find_patterns(tests: Ints, bins: Bytes, patterns: Bytes) -> None:
+    """Byte arithmetic without branches, which a processor does 32 or 64 rows at a time."""
+    u = np.uint8
+    for first in range(0, MOST_TESTS, 3):
+        a, b, c = bins[tests[first, 0]], bins[tests[first + 1, 0]], bins[tests[first + 2, 0]]
+        a_shift, b_shift, c_shift = (
+            u(tests[first, 1]),
+            u(tests[first + 1, 1]),
+            u(tests[first + 2, 1]),
+        )
+        a_cut, b_cut, c_cut = u(tests[first, 2]), u(tests[first + 1, 2]), u(tests[first + 2, 2])
+        for row in range(len(patterns)):
+            # Less 1, the missing bin wraps round to 255, to the right of every cut.
+            found = u(1 << first) if u(a[row] - a_shift) > a_cut else u(0)
+            found |= u(2 << first) if u(b[row] - b_shift) > b_cut else u(0)
+            found |= u(4 << first) if u(c[row] - c_shift) > c_cut else u(0)
+            patterns[row] = found | (patterns[row] if first else u(0))
+
+
+@kernel
+def _add_outputs(
+    tests: Ints, outputs: Floats, run_starts: Ints, bins: Bytes, sums: Floats, patterns: Bytes
+) -> None:
+    for run in range(len(sums)):
+        total, end = sums[run], run_starts[run + 1]
+        for t in range(run_starts[run], end, _TOGETHER):
+            for k in range(min(_TOGETHER, end - t)):
+                _find_patterns(tests[t + k], bins, patterns[k])
+            if t + _TOGETHER > end:
+                for k in range(end - t):
+                    for row in range(len(total)):
+                        total[row] += outputs[t + k, patterns[k, row]]
+                continue
+            for row in range(len(total)):
+                running = total[row]
+                for k in range(_TOGETHER):
+                    running += outputs[t + k, patterns[k, row]]
+                total[row] = running
+
+
+@kernel
+def _add_contributions(
+    tests: Ints, is_used: Bools, tables: Floats, bins: Bytes, parts: Floats, patterns: Bytes
+) -> None:
+    for t in range(len(tests)):
+        _find_patterns(tests[t], bins, patterns)
+        for k in range(MOST_TESTS):
+            if is_used[t, k]:
+                line, table = parts[tests[t, k, 0]], tables[t, k]
+                for row in range(len(patterns)):
+                    line[row] += table[patterns[row]]
