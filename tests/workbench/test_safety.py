@@ -1,7 +1,9 @@
 """Who gets in, what can be reached, and what a step leaves behind."""
 
+import html
 import json
 import os
+import re
 import signal
 import socket
 import time
@@ -135,3 +137,33 @@ def test_rows_sort_by_size_with_blanks_last(bench):
     assert firms(sort="sales", descending=True) == "CDABE"
     assert firms(search="a") == "AE"
     assert firms(search="(") == ""
+    (bench.folder / "t.csv").write_text(
+        "firm,day,rating\nA,01.03.2022,A\nB,25.05.2021,AAA\nC,02.01.2023,AA\n"
+    )
+    assert (firms(sort="day"), firms(sort="rating")) == ("BAC", "BCA")
+    (bench.folder / "t.csv").write_text(
+        "firm,pd,grade,decision\nA,0.049703,G7,refuse\nB,0.002,G3,approve\n"
+    )
+    assert firms(search="拒绝", lang="zh") == firms(search="4.97%") == "A"
+
+
+def test_a_link_into_a_file_that_has_since_changed_says_so(bench):
+    bench.ended(bench.start("train", data="loans.csv", risky="1", method="dt"))
+    listed = bench.client.get("/rows?name=loans.csv").text
+    link = html.unescape(re.search(r'href="(/row\?[^"]*)', listed)[1])
+    assert bench.client.get(link).status_code == 200
+    simulate(seed=1).write_csv(bench.folder / "loans.csv")
+    assert "has changed since" in bench.client.get(link).text
+    assert "Changed since then: loans.csv" in bench.client.get("/model?name=loans.lendwood").text
+
+
+def test_a_number_is_read_as_typed_or_refused(bench):
+    (bench.folder / "a.csv").write_text("firm,pd,申请金额(万元)\nA,0.01,350\n", "utf-8")
+    for budget, said in (("5,000万", "plain number"), ("1.000", "could mark thousands")):
+        assert said in bench.start("price", scored="a.csv", budget=budget).text
+    page = bench.ended(bench.start("price", scored="a.csv", budget="1.000.000", hurdle="12,5%"))
+    assert "--budget 1000000" in page
+    assert "--hurdle 0.125" in page
+    assert "unit of the column &#39;申请金额(万元)" in (bench.folder / "a-offers.html").read_text(
+        "utf-8"
+    )

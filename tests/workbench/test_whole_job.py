@@ -205,7 +205,7 @@ def test_two_tabs_keep_their_own_choices_and_results(bench, sit):
         user.page.goto(f"{bench.address}new/train?data=loans.csv&risky=1")
         user.page.locator("#method").select_option(method)
     second.page.click(".language")
-    second.page.locator("#method").select_option("scorecard")
+    expect(second.page.locator("h1")).to_have_text("训练模型")
     second.page.click("form button.primary")
     second.page.wait_for_url("**/steps/*")
     first.run("train")
@@ -221,10 +221,39 @@ def test_users_text_stays_text(bench, sit):
     (bench.folder / "other.html").write_text("<p>words</p><script>document.write('ran')</script>")
     user = sit(bench, expected_error="script")
     user.page.get_by_role("link", name="a&b #1%.csv").click()
-    expect(user.page.locator("#sheet")).to_contain_text(trap + "!")
+    expect(user.page.locator("#rows")).to_contain_text(trap + "!")
     user.press("learn_from")
     expect(user.page.locator(".roles")).to_contain_text(trap + "!")
     user.page.goto(f"{bench.address}report?name=other.html")
     expect(user.page.frame_locator("iframe").locator("body")).to_have_text(
         "words", use_inner_text=True
     )
+
+
+def test_a_second_folder_of_one_name_stands_apart(bench, sit, tmp_path):
+    user = sit(bench)
+    for quarter, folder in (("q1", "forms"), ("q2", "forms-2")):
+        (tmp_path / quarter / "forms").mkdir(parents=True)
+        (tmp_path / quarter / "forms" / f"{quarter}.csv").write_text("a\n1\n")
+        user.page.goto(f"{bench.address}new/indicators")
+        user.bring("bring_folder", tmp_path / quarter / "forms")
+        expect(user.page.locator("#statements")).to_have_value(folder)
+    assert bench.files() == ["forms", "forms-2", "forms-2/q2.csv", "forms/q1.csv", "loans.csv"]
+
+
+def test_settings_outlast_a_look_at_the_columns_a_reload_and_the_other_language(bench, sit):
+    user = sit(bench)
+    page = user.page
+    page.goto(f"{bench.address}new/train?data=loans.csv&risky=1")
+    page.locator("#method").select_option("scorecard")
+    page.fill("#default_rate", "2%")
+    page.reload()
+    user.press("change")
+    page.get_by_label("x0").select_option("ignore")
+    user.press("do.train")
+    page.fill("#horizon", "6")
+    page.click(".language")
+    expect(page.locator("h1")).to_have_text("训练模型")
+    typed = [page.input_value(f"#{name}") for name in ("method", "default_rate", "horizon")]
+    assert typed == ["scorecard", "2%", "6"]
+    assert "x0" in page.inner_text(".settled")

@@ -34,3 +34,18 @@ def test_one_error_names_every_bad_cell(model, sheet, tmp_path):
     assert others == ["row 9, column 'R1': '1..2'", "row 32, column 'log_odds': '3o'"]
     with pytest.raises(lendwood.LendwoodError, match="first 100 of 199"):
         model.score(sheet.with_columns(R1=pl.lit("x1")).with_columns(log_odds=1))
+
+
+def test_offers_go_by_the_models_results_and_not_the_lenders_old_ones(model, sheet):
+    old = {"PD": pl.lit(0.01), "Decision": pl.lit("approve"), "exposure": pl.lit(100)}
+    scored = model.score(sheet.with_columns(**old))
+    offers = lendwood.price(scored).offers
+    assert offers["pd"].to_list() == scored["pd"].to_list()
+    assert set(offers.filter(scored["decision"] == "refuse")["limit"]) == {0}
+
+
+def test_a_scored_file_is_read_again_whatever_its_headers_start_with(sheet, tmp_path):
+    sheet = sheet.rename({"R1": "-现金比"})
+    model = lendwood.train(sheet, risky=1, method="scorecard")
+    lendwood.score(model, sheet, tmp_path / "scored.csv")
+    assert model.score(tmp_path / "scored.csv")["pd"].equals(model.score(sheet)["pd"])

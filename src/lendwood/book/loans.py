@@ -29,6 +29,7 @@ class Loans:
     """A checked book. Its `frame` is in an order that the loans fix, whatever the file's."""
 
     name: Text
+    amount_column: str  # whose unit all amounts are in
     frame: pl.DataFrame
     assumed: dict[str, int]  # for `lgd` and `guarantee`, how many loans took the assumed value
     rating_pds: dict[str, float]  # the ratings that stood in for a PD
@@ -112,6 +113,7 @@ def checked(
     )
     return Loans(
         columns.table.name,
+        columns.headers["exposure"],
         frame,
         assumed,
         rating_pds,

@@ -40,8 +40,12 @@ class HeaderMap:
         exact = {name_key(header): header for header in reversed(table.frame.columns)}
         found = {}
         for field, names in layout.items():
-            keys = (name_key(name) for name in names)
-            headers = [mapped[field], *(exact.get(key) or plain.get(key) for key in keys)]
+            # The very spelling first: scoring writes `pd` beside a lender's own `PD`.
+            spelled = (n if n in table.frame else exact.get(name_key(n)) for n in names)
+            headers = [
+                mapped[field],
+                *(own or plain.get(name_key(n)) for n, own in zip(names, spelled, strict=True)),
+            ]
             found[field] = [
                 h
                 for h in dict.fromkeys(headers)

@@ -61,7 +61,9 @@ _UNNAMED = re.compile(r"column \d+|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    return re.sub(r"[\s_\u200b\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+    """Also without the apostrophe that keeps a spreadsheet from taking a header for a formula."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\s_\u200b\ufeff]|^'(?=\s*[-=+@])", "", plain)
 
 
 def is_firm_name(column: str) -> bool:

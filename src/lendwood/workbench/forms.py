@@ -69,9 +69,18 @@ def _value(entry: Declared, text: str) -> Any:
         return text == "True"
     if entry.kind is str:
         return text
-    # As a file's cell is read, so 3% and 1,000,000 will do. The request refuses what is left.
-    number = int(text) if text.isdecimal() else parse_written(pl.Series([text]), ".").item()
+    number = int(text) if text.isdecimal() else _number(entry, text)
     return text if number is None else int(number) if number % 1 == 0 else number
+
+
+def _number(entry: Declared, text: str) -> Any:
+    """As a file's cell is read, so 3% and 1,000,000 will do. The request refuses what is left."""
+    if entry.rule and entry.rule.value == "AMOUNT" and any(map(str.isalpha, text)):
+        raise LendwoodError("workbench.no_unit", option=Option(entry.name))  # the file has its own
+    point, comma = (parse_written(pl.Series([text]), mark).item() for mark in ".,")
+    if "." in text and None not in (point, comma) and point != comma:
+        raise LendwoodError("workbench.two_ways", option=Option(entry.name), text=text)
+    return comma if point is None else point
 
 
 def choices_of(entry: Declared) -> list[str]:

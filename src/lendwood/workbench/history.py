@@ -21,6 +21,7 @@ class StepRecord:
     command: str
     keywords: dict[str, Any]
     outputs: dict[str, str]  # each file's name and, once it is written, its checksum
+    inputs: dict[str, str] = field(default_factory=dict)  # likewise
     started: str = field(default_factory=lambda: datetime.now().isoformat())
     state: str = "running"  # then done, failed, cancelled, killed or interrupted
     process: int = 0
@@ -36,13 +37,22 @@ class StepRecord:
 
     def wrote(self, name: str) -> bool:
         """Whether the file is still as this step left it."""
-        with suppress(LendwoodError, OSError):
-            return bool(self.outputs.get(name)) and self.outputs[name] == checksum(name)
-        return False
+        return bool(self.outputs.get(name)) and self.outputs[name] == checksum_now(name)
+
+    def changed_inputs(self) -> list[str]:
+        return [name for name, was in self.inputs.items() if was != checksum_now(name)]
 
     def save(self) -> None:
         with atomic_path(Path(HIDDEN, f"{self.id}.json")) as draft:
             draft.write_text(json.dumps(asdict(self), indent=1), "utf-8")
+
+
+def checksum_now(name: str) -> str:
+    """Empty for a folder, and for a file that is gone."""
+    try:
+        return checksum(name)
+    except (LendwoodError, OSError):
+        return ""
 
 
 def read_history() -> dict[str, StepRecord]:

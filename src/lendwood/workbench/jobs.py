@@ -3,16 +3,13 @@
 import multiprocessing
 import threading
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from lendwood.requests.declaration import listed
 from lendwood.runtime.outputs import sweep_drafts
 from lendwood.wording.messages import LendwoodError
-from lendwood.workbench.folder import checksum, inside
-from lendwood.workbench.forms import INPUTS
-from lendwood.workbench.history import Spelling, StepRecord, read_history
+from lendwood.workbench.folder import inside
+from lendwood.workbench.history import Spelling, StepRecord, checksum_now, read_history
 from lendwood.workbench.worker import work
 
 MOST_AT_ONCE = 4
@@ -51,8 +48,7 @@ class Job:
             self.process.join()
             _sweep(step)
         if last.get("state") == "done":
-            with suppress(LendwoodError, OSError):
-                step.outputs = {n: checksum(n) if Path(n).is_file() else "" for n in step.outputs}
+            step.outputs = {name: checksum_now(name) for name in step.outputs}
         vars(step).update(last or {"state": self.ending})
         with suppress(LendwoodError, OSError):
             step.save()
@@ -93,8 +89,8 @@ class Jobs:
 
     def is_in_use(self, name: str) -> bool:
         """Whether it is being written or read."""
-        given = (listed(step.keywords.get(key)) for step in self.running() for key in INPUTS)
-        return self.is_busy(name) or name.casefold() in map(str.casefold, chain(*given))
+        read = (name.casefold() for step in self.running() for name in step.inputs)
+        return self.is_busy(name) or name.casefold() in read
 
     def is_taken(self, name: str) -> bool:
         return Path(name).exists() or self.is_busy(name)

@@ -10,7 +10,7 @@ from lendwood.requests.declaration import Declared
 from lendwood.wording.messages import LendwoodError, Option, words
 from lendwood.workbench.folder import KINDS, free_name, inside
 from lendwood.workbench.forms import INPUTS, Typed, as_typed, keywords_of, offered
-from lendwood.workbench.history import StepRecord
+from lendwood.workbench.history import StepRecord, checksum_now
 from lendwood.workbench.jobs import Jobs
 from lendwood.workflows.model_files import report_beside
 
@@ -59,7 +59,8 @@ class Task:
             keywords["report"] = outputs[-1]
         keywords["lang"] = words().lang
         self.request(**self.request.completed(keywords))
-        return StepRecord(id, self.request.command, keywords, dict.fromkeys(outputs, ""))
+        inputs = {name: checksum_now(name) for key in INPUTS for name in typed.get(key, [])}
+        return StepRecord(id, self.request.command, keywords, dict.fromkeys(outputs, ""), inputs)
 
 
 def _with_report(name: str) -> list[str]:

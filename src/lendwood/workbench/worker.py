@@ -52,8 +52,9 @@ def work(command: str, keywords: dict[str, Any], connection: Any) -> None:
 
 
 def _summary(command: str, keywords: dict[str, Any], result: Any) -> list[Any]:
-    """Of a step that writes no report."""
     if command == "indicators":
         causes = (Message("workbench.cause", cause=c, rows=n) for c, n in result.counts.items())
         return [*result.summary(keywords["output"]), *causes]
+    if command in ("train", "recalibrate"):
+        return [result.describe()]
     return [result.summary()] if command == "score" else []

@@ -9,7 +9,7 @@ from lendwood.requests.functions import takes
 from lendwood.studies.later_rows import read_later
 from lendwood.studies.recalibration.recalibration import recalibrate_model
 from lendwood.tables.read import read_table
-from lendwood.wording.messages import LendwoodError, speaking, words
+from lendwood.wording.messages import LendwoodError, Message, speaking, words
 from lendwood.workflows.model_files import ModelFiles
 
 
@@ -24,7 +24,7 @@ def recalibrate(request: RecalibrateRequest) -> CreditModel:
     """
     files = ModelFiles.checked(request, [request.model, request.data, request.grades])
     parent, book = as_model(request.model), None
-    request.tell(parent.describe())
+    request.tell(Message("recalibration.starting_from", about=parent.describe()))
     scale = parent.grades if request.grades is None else read_scale(request.grades)
     if request.data is not None:
         table = read_table(request.data, request)

@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from lendwood.requests.commands import InspectRequest
+from lendwood.requests.commands import CompareRequest, InspectRequest, TrainRequest
 from lendwood.requests.data import ReadOptions
 from lendwood.schema.labels import count_outcomes
 from lendwood.schema.names import name_key
@@ -21,6 +21,9 @@ from lendwood.workbench.sheets import shown_rows
 
 routes = APIRouter()
 ENTRIES = offered(InspectRequest)
+_NAMES = {entry.name for entry in ENTRIES}
+# What was chosen for the next step is carried through. That of `compare` keeps several methods.
+_LEARNING = [*offered(TrainRequest), *offered(CompareRequest)]
 MEANINGS = "risky", "non_risky", "drop_outcome"  # of an outcome
 ROLES = "ignore", "numeric", "categorical", "firm", "period", "weight"
 _PREVIEW_ROWS, _MOST_OUTCOMES = 6, 20
@@ -30,6 +33,7 @@ _PREVIEW_ROWS, _MOST_OUTCOMES = 6, 20
 def columns(request: Request, jobs: TheJobs, then: str = "") -> Response:
     pairs = request.query_params.multi_items()
     typed = typed_in(ENTRIES, _as_options(pairs, request.query_params.get("target", "")))
+    later = {k: v for k, v in typed_in(_LEARNING, pairs).items() if k not in _NAMES}
     if "data" not in typed:
         return page(request, "choose", files=stored(TABLES))
     if typed.keys() == {"data"}:
@@ -37,12 +41,13 @@ def columns(request: Request, jobs: TheJobs, then: str = "") -> Response:
     found = _inspected(typed)
     is_ready = "risky" in typed and "result" in found and not found["result"].problems
     if is_ready and then in ("train", "compare"):
-        return go_to(link(f"/new/{then}", typed.items()))
+        return go_to(link(f"/new/{then}", (typed | later).items()))
     return page(
         request,
         "columns",
         typed=typed,
-        pairs=list(typed.items()),
+        later=later,
+        pairs=list((typed | later).items()),
         is_ready=is_ready,
         was_stopped=bool(then),
         entries={entry.name: entry for entry in ENTRIES},

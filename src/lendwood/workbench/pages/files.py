@@ -95,6 +95,14 @@ def _file(name: str) -> Path:
     return path
 
 
+@routes.post("/folder")
+def new_folder(jobs: TheJobs, name: str = "") -> Response:
+    """A folder that is brought in never joins another, whose firms would count as its own."""
+    with jobs.naming:
+        inside(name := free_name(inside(name).name, jobs.is_taken)).mkdir()
+    return JSONResponse({"name": name})
+
+
 @routes.put("/file")
 async def upload(request: Request, jobs: TheJobs, name: str = "", taken: str = "") -> Response:
     """`taken` says what to do if the name is: "replace", "keep" both, or else ask."""

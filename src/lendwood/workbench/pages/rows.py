@@ -14,12 +14,14 @@ from lendwood.service.uploads import download
 from lendwood.tables.table import Table
 from lendwood.tables.write import write_table
 from lendwood.wording.messages import LendwoodError
-from lendwood.workbench.folder import described, table_in
+from lendwood.workbench.folder import described, existing, table_in
+from lendwood.workbench.forms import Typed, keywords_of, offered, typed_in
 from lendwood.workbench.layout import page
 from lendwood.workbench.sheets import Selection, shown_rows
 
 routes = APIRouter()
 Selected = Annotated[Selection, Depends()]
+_READING = offered(ReadOptions)
 PAGE_ROWS, _MOST_COLUMNS = 50, 100
 _EXCEL_CELLS = 500_000  # more would keep the user waiting, and a CSV opens in Excel too
 _LEADING = {
@@ -31,8 +33,8 @@ _LEADING = {
 
 @routes.get("/rows")
 def rows(request: Request, selection: Selected, name: str = "", start: int = 0) -> Response:
-    table, kind = _opened(name)
-    positions, columns = selection.positions(table), _in_order(table, kind)[:_MOST_COLUMNS]
+    table, kind = _opened(request, name)
+    positions, columns = selection.positions(table, kind), _in_order(table, kind)[:_MOST_COLUMNS]
     start = min(max(start, 0), max(len(positions) - 1, 0) // PAGE_ROWS * PAGE_ROWS)
     shown = positions.slice(start, PAGE_ROWS)
     cells = shown_rows(table.frame[shown].select(map(table.frame[shown].get_column, columns)), kind)
@@ -43,6 +45,9 @@ def rows(request: Request, selection: Selected, name: str = "", start: int = 0) 
         kind=kind,
         table=table,
         selection=selection,
+        seen=_version(name),
+        reading=_READING,
+        typed=_typed(request),
         columns=columns,
         rows=list(zip(shown, cells, strict=True)),
         start=start,
@@ -55,10 +60,10 @@ def rows(request: Request, selection: Selected, name: str = "", start: int = 0) 
 
 @routes.get("/row")
 def row(request: Request, selection: Selected, name: str = "", at: int = 0) -> Response:
-    table, kind = _opened(name)
+    table, kind = _opened(request, name)
     if not 0 <= at < len(table):
         raise LendwoodError("workbench.no_page")
-    positions = selection.positions(table)
+    positions = selection.positions(table, kind)
     place = positions.index_of(at)
     before, after = (
         None if place is None or not 0 <= place + way < len(positions) else positions[place + way]
@@ -82,15 +87,30 @@ def row(request: Request, selection: Selected, name: str = "", at: int = 0) -> R
 
 
 @routes.get("/selection")
-def selected_rows(selection: Selected, name: str = "", excel: bool = False) -> Response:
-    table, _ = _opened(name)
-    write = partial(write_table, table.frame[selection.positions(table)], like=table)
+def selected_rows(
+    request: Request, selection: Selected, name: str = "", excel: bool = False
+) -> Response:
+    table, kind = _opened(request, name)
+    write = partial(write_table, table.frame[selection.positions(table, kind)], like=table)
     return download(f"{PurePosixPath(name).stem}-rows.{'xlsx' if excel else 'csv'}", write)
 
 
-def _opened(name: str) -> tuple[Table, str]:
-    table, file = table_in(name, ReadOptions(), True), described(name)
+def _opened(request: Request, name: str) -> tuple[Table, str]:
+    """A list's links say which version of the file they count rows in."""
+    seen = request.query_params.get("seen")
+    if seen and seen != _version(name) and request.scope["path"] != "/rows":
+        raise LendwoodError("workbench.replaced", name=name)
+    reading = ReadOptions(**keywords_of(_READING, _typed(request)))
+    table, file = table_in(name, reading, True), described(name)
     return table, file.kind if file else "table"
+
+
+def _version(name: str) -> str:
+    return str(existing(name).stat().st_mtime_ns)
+
+
+def _typed(request: Request) -> Typed:
+    return typed_in(_READING, request.query_params.multi_items())
 
 
 def _in_order(table: Table, kind: str) -> list[str]:

@@ -60,7 +60,7 @@ async function load(address, { body, inPart = false, isPoll = false, isNew = fal
 
 function show(page, inPart) {
   const focused = document.activeElement.id;
-  const across = byId("sheet")?.scrollLeft;
+  const across = byId("rows")?.scrollLeft;
   const opened = [...main().querySelectorAll("details[id][open]")].map(({ id }) => id);
   const parts = inPart ? [...page.querySelectorAll("[data-changing]")] : [];
   for (const part of parts) if (!byId(part.id)?.isEqualNode(part)) byId(part.id)?.replaceWith(part);
@@ -70,7 +70,7 @@ function show(page, inPart) {
   document.title = page.title;
   main().ariaBusy = false;
   for (const id of opened) byId(id)?.setAttribute("open", "");
-  byId("sheet")?.scrollTo(across, 0);
+  byId("rows")?.scrollTo(across, 0);
   byId(focused)?.focus({ preventScroll: true });
   settle();
 }
@@ -108,7 +108,6 @@ function submit(event) {
   const sent = form.getAttribute("action") + body;
   if (sent !== lastPost.sent) lastPost = { sent, step: crypto.randomUUID() };
   body.set("step", lastPost.step);
-  if (location.pathname.startsWith("/new/")) history.replaceState(null, "", addressOf(form)); // for Back
   load(form.getAttribute("action"), { body });
 }
 
@@ -120,8 +119,10 @@ function changed({ target }) {
       if (other !== target && other.value === target.value) other.value = "";
     }
   }
-  // Not at once: a box that is left by Tab or by a click changes before the next control is reached.
-  waiting = setTimeout(() => load(addressOf(form)), target.matches("select, :checked") ? 0 : TYPING_PAUSE_MS);
+  // A box that is left by Tab or by a click changes before the next control is reached, so it waits.
+  clearTimeout(waiting);
+  if (target.matches("select, [type=radio], [type=checkbox]")) load(addressOf(form));
+  else waiting = setTimeout(() => load(addressOf(form)), TYPING_PAUSE_MS);
 }
 
 // An answer that is on its way would wipe what is being typed.
@@ -149,36 +150,59 @@ function askWhatToDo(question) {
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
 }
 
-// The name that the file was kept under, if it was.
-async function send(file, taken = "") {
-  const name = file.webkitRelativePath || file.name;
+async function keep(path, name, options, taken = "") {
   const { sending, unreachable } = byId("uploads").dataset;
   const line = tell(`${sending} ${name}`, "note");
-  const answer = await ask(`/file?${new URLSearchParams({ name, taken, lang })}`, { method: "PUT", body: file });
+  const answer = await ask(`${path}?${new URLSearchParams({ name, taken, lang })}`, options);
   line.remove();
   const isJson = answer?.response.headers.get("Content-Type") === "application/json";
   const said = isJson ? JSON.parse(answer.text) : { detail: `${name}: ${unreachable}` };
   if (answer?.response.status === 409) {
     const choice = await askWhatToDo(said.detail);
-    return choice && send(file, choice);
+    return choice && keep(path, name, options, choice);
   }
   if (!said.name) tell(said.detail, "alarm");
-  return said.name;
+  return said.name; // that it was kept under, if it was
 }
 
 async function upload(files, field) {
   byId("uploads").replaceChildren();
   const names = [];
-  for (const file of files) names.push(await send(file));
+  const [top] = files[0].webkitRelativePath.split("/");
+  const folder = top && (await keep("/folder", top, { method: "POST" }));
+  for (const file of top && !folder ? [] : files) {
+    const name = top ? folder + file.webkitRelativePath.slice(top.length) : file.name;
+    names.push(await keep("/file", name, { method: "PUT", body: file }));
+  }
   const kept = names.filter(Boolean);
   if (!kept.length) return;
   if (field) {
-    const chosen = files[0].webkitRelativePath ? [kept[0].split("/")[0]] : kept;
+    const chosen = top ? [folder] : kept;
     load(addressOf(main().querySelector("form"), null, ...chosen.map((name) => [field, name])));
   } else if (files.length === 1) {
     location.assign(`/open?${new URLSearchParams({ name: kept[0], lang })}`);
   } else {
     load(location.href);
+  }
+}
+
+// A link of a list goes by the filters on screen, which may be newer than the link.
+function follow(link) {
+  const form = main().querySelector("form.filters");
+  const asked = new URL(link.href).searchParams;
+  if (!form) return load(link.href);
+  for (const name of ["sort", "descending"]) form.elements[name].value = asked.get(name) ?? "";
+  load(addressOf(form, null, ["start", asked.get("start")]));
+}
+
+// What is typed for a step stands in the address, for Reload, Back and the other language.
+function remember({ target: { form } }) {
+  if (!form?.getAttribute("action")?.startsWith("/new/")) return;
+  const address = new URL(addressOf(form));
+  if (location.pathname.startsWith("/new/")) history.replaceState(null, "", address);
+  for (const link of document.querySelectorAll(".language")) {
+    address.searchParams.set("lang", new URL(link.href).searchParams.get("lang"));
+    link.href = address;
   }
 }
 
@@ -191,13 +215,15 @@ function clicked(event) {
     picker.click();
   } else if (target.matches("[data-in-place]") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
-    load(target.href);
+    follow(target);
+  } else if (target.id === "change") {
+    location.assign(addressOf(target.form).replace(/\/new\/\w+/, "/columns"));
   } else if (target.matches("[data-copied]")) {
     navigator.clipboard.writeText(target.previousElementSibling.textContent);
     target.textContent = target.dataset.copied;
   } else if (target.matches("[data-print]")) {
     target.closest("section").querySelector("iframe").contentWindow.print();
-  } else if (target.closest("#sheet td") && getSelection().isCollapsed) {
+  } else if (target.closest("#rows td") && getSelection().isCollapsed) {
     target.closest("tr").querySelector("a").click();
   } else if (target.id === "again") {
     sendAgain();
@@ -209,6 +235,7 @@ function clicked(event) {
 addEventListener("submit", submit);
 addEventListener("change", changed);
 addEventListener("input", typed);
+addEventListener("input", remember);
 addEventListener("click", clicked);
 addEventListener("popstate", () => location.reload());
 addEventListener("dragover", (event) => event.preventDefault());
