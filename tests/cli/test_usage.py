@@ -44,3 +44,17 @@ def test_help_imports_nothing_slow():
     imported = subprocess.run(command, capture_output=True, text=True).stderr.split()
     assert "click" in imported
     assert not {"numpy", "polars", "numba", "rich"} & set(imported)
+
+
+def test_a_wildcard_in_an_option_stays_as_typed(tmp_path, cli):
+    (tmp_path / "firST").mkdir()
+    (tmp_path / "loans1.csv").write_text("a,b\n")
+    (tmp_path / "loans[1].csv").write_text("x,status\n1,*ST\n2,sound\n")
+    assert "*ST (1)" in cli("inspect", "loans[1].csv", "--risky", "*ST").stdout
+
+
+def test_a_printed_command_is_quoted_for_the_command_prompt(monkeypatch):
+    keywords = {"data": "past loans.csv", "risky": ["*ST"], "ratios": False, "output": "模型"}
+    monkeypatch.setattr("sys.platform", "win32")
+    line = COMMANDS["train"].line(keywords)
+    assert line == 'lendwood train "past loans.csv" -o 模型 --risky "*ST" --no-ratios'

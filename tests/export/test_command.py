@@ -7,6 +7,7 @@ import pytest
 import lendwood
 from lendwood.export.sql import to_sql
 from lendwood.trees.forest import join
+from tests.applicants import simulate
 
 
 def test_the_command_writes_what_was_asked_for(cli, simulated, tmp_path):
@@ -57,3 +58,9 @@ def test_a_missing_extra_says_how_to_install_it(simulated, tmp_path, monkeypatch
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(lendwood.LendwoodError, match=r'pip install "\.\[onnx\]"'):
         lendwood.export_model(simulated("dt")[0], tmp_path / "model.onnx")
+
+
+def test_the_postgres_export_is_the_same_in_every_client_encoding(tmp_path):
+    model = lendwood.train(simulate(), risky=1, method="scorecard")
+    lendwood.export_model(model, tmp_path / "m.sql", dialect="postgres", table="申请")
+    assert (tmp_path / "m.sql").read_bytes().isascii()

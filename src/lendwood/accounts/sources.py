@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,8 @@ def each_source(given: Any, output: Path | None = None) -> list[Source]:
         if any(map(_is_record, given)):
             return [list(given)]
         return [source for entry in given for source in each_source(entry, output)]
+    if isinstance(given, str) and "*" in given and not Path(given).exists():
+        return sorted(glob(given)) or [given]  # noqa: PTH207 (cmd.exe leaves this to the program)
     if not (isinstance(given, str | os.PathLike) and Path(given).is_dir()):
         return [] if given is None else [given]
     found = [

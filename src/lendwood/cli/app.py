@@ -23,7 +23,8 @@ def main() -> None:
     gc.set_threshold(500_000)
     if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack Chinese
         sys.stdout.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # so that drafts are cleared
+    # So that drafts are cleared. Windows has Ctrl-Break in place of SIGTERM.
+    signal.signal(getattr(signal, "SIGBREAK", signal.SIGTERM), lambda *_: sys.exit(TERMINATED))
     try:
         sys.exit(_speak_and_run(sys.argv[1:]))
     except KeyboardInterrupt:

@@ -24,18 +24,27 @@ class Dialect:
     digits: int | None = None  # of a threshold; None gives the fewest that round-trip
     longest_name: int = sys.maxsize
     backslash_escapes: bool = False
+    unicode_escapes: bool = False
 
     def name(self, name: str) -> str:
         if not name or "\0" in name or len(name) > self.longest_name:
             raise LendwoodError("export.bad_name", name=name, database=self.title)
-        return self.quote + name.replace(self.quote, 2 * self.quote) + self.quote
+        return self._quoted(name, self.quote)
 
     def text(self, text: str) -> str:
         if self.backslash_escapes and not (text.isascii() and "\\" not in text):
             return f"_utf8mb4 X'{text.encode().hex()}'"  # under any sql_mode and client encoding
         if "\0" in text:
             raise LendwoodError("export.bad_text", database=self.title, text=text)
-        return "'" + text.replace("'", "''") + "'"
+        return self._quoted(text, "'")
+
+    def _quoted(self, text: str, quote: str) -> str:
+        """psql reads a file in the console's encoding, and they all agree only on ASCII."""
+        text = text.replace(quote, 2 * quote)
+        if text.isascii() or not self.unicode_escapes:
+            return quote + text + quote
+        codes = (c if c.isascii() and c != "\\" else f"\\+{ord(c):06X}" for c in text)
+        return f"U&{quote}{''.join(codes)}{quote}"
 
     def number(self, value: float) -> str:
         return self.double.format(_with_exponent(repr(float(value))))
@@ -86,6 +95,7 @@ DIALECTS = {
         most_columns=1664,
         most_bytes=2**30,
         double="{0}::float8",
+        unicode_escapes=True,
     ),
     "mysql": Dialect(
         title="MySQL or MariaDB",

@@ -4,7 +4,9 @@ Numba's cache does not notice an edit to a callee in another file, so a kernel c
 of its own file. Kernels check no bounds and use no recursion or `prange`.
 """
 
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,10 +22,15 @@ boolean = cast(Callable[[Any], bool], np.bool_)
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and keep the machine code for later runs."""
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    usual = numba.config.CACHE_DIR
+    if sys.platform == "win32":  # where trying a read-only install never ends (Numba issue 8755)
+        numba.config.CACHE_DIR = usual or str(Path.home() / "AppData" / "Local" / "lendwood")
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no writable cache folder: compile in each process instead
         return cast(Function, numba.njit(**options)(function))
+    finally:
+        numba.config.CACHE_DIR = usual
 
 
 def step(function: Function, rough: bool = False) -> Function:

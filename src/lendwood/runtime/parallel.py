@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 Watcher = Callable[[Message, int, int], None]  # called with a label, the tasks done and their total
 Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]  # like `map`
 
+_GLANCE = 0.2  # seconds
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 _runner: ContextVar[Runner | None] = ContextVar("runner", default=None)
@@ -112,10 +113,16 @@ def _started(task: Callable[[Item], Result], work: list[Item]) -> Iterator[Itera
 
     pool = ThreadPoolExecutor(min(count, len(work)))
     try:
-        yield pool.map(in_thread, work)
+        yield map(_awaited, [pool.submit(in_thread, item) for item in work])
     finally:
         stops[-1].set()
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _awaited(future: "Future[Result]") -> Result:
+    while not wait([future], _GLANCE).done:  # on Windows, Ctrl-C cannot break into a wait
+        pass
+    return future.result()
 
 
 def run_blocks(task: Callable[[int, int], object], rows: int, smallest: int) -> None:

@@ -1,5 +1,6 @@
 """An uploaded file, scored as `lendwood score` would and sent back."""
 
+import gc
 import json
 import shutil
 import threading
@@ -43,11 +44,11 @@ def score_upload(model: CreditModel, upload: UploadFile, **options: Any) -> Resp
         except LendwoodError as error:
             text = str(error).replace(str(source), name.name)
             text = text.replace(str(output), str(Message("service.result")))
-            raise LendwoodError("terms.text", text=text) from None
-        content = output.read_bytes()
-    return _attachment(
-        f"{name.stem[:100]}-scored{written}", content, {ACCOUNT_HEADER: _account(tally)}
-    )
+        else:
+            name_back = f"{name.stem[:100]}-scored{written}"
+            return _attachment(name_back, output.read_bytes(), {ACCOUNT_HEADER: _account(tally)})
+        gc.collect()  # the error's traceback held the file open, and Windows cannot delete it so
+    raise LendwoodError("terms.text", text=text)
 
 
 def blank_upload(model: CreditModel) -> Response:
