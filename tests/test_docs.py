@@ -1,42 +1,37 @@
-"""The manual's examples run, and its links and options are real."""
+"""The manual's examples run and print what it shows, and its links and options are real."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
+from docs import refresh
 from lendwood.cli.commands import COMMANDS
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SETTINGS = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+PAGES = [*refresh.DOCS.parent.glob("README*.md"), *refresh.PAGES]
+WITH_EXAMPLES = [page for page in PAGES if re.search("```(sh|python)\n", page.read_text("utf-8"))]
 
 
-def examples(page):
-    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+def name_of(page):
+    return f"{page.parent.name}/{page.stem}"
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    subprocess.run(["lendwood", "demo"], cwd=folder, env=SETTINGS, check=True, capture_output=True)
+    if not shutil.which("bash"):
+        pytest.skip("the examples are written for bash")
+    refresh.run_demo(folder := tmp_path_factory.mktemp("demo"))
     return folder
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples_run(page, demo, tmp_path):
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=name_of)
+def test_examples_run_and_print_what_is_shown(page, demo, tmp_path):
     shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
-    for language, code in examples(page):
-        command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
-        run = subprocess.run(command, cwd=tmp_path, env=SETTINGS, capture_output=True, text=True)
-        assert run.returncode == 0, f"{code}\n{run.stderr}"
+    text = page.read_text("utf-8")
+    assert refresh.shape(refresh.with_real_output(text, tmp_path)) == refresh.shape(text)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
@@ -46,16 +41,13 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_the_reference_names_every_command_and_option():
-    reference = (ROOT / "docs" / "commands.md").read_text("utf-8")
-    commands = {name: command.parser() for name, command in COMMANDS.items()}
-    options = {
-        o
-        for command in commands.values()
-        for p in command.params
-        for o in p.opts + p.secondary_opts
-    }
-    assert {o for o in options if o.startswith("--")} - {"--ratios", "--reasons"} == (
-        set(re.findall(r"--[a-z][\w-]*", reference)) - {"--help", "--version"}
-    )
-    assert all(f"## `{name}`" in reference for name in commands)
+def test_the_reference_is_what_the_requests_give():
+    assert refresh.COMMANDS_PAGE.read_text("utf-8") == refresh.commands_page()
+
+
+def test_the_manual_names_no_option_that_does_not_exist():
+    parameters = [p for command in COMMANDS.values() for p in command.parser().params]
+    options = {name for p in parameters for name in p.opts + p.secondary_opts}
+    pages = (page for page in PAGES if page.name != "benchmarks.md")
+    named = {name for p in pages for name in re.findall(r"--[a-z][\w-]*", p.read_text("utf-8"))}
+    assert named - options == {"--help", "--version"}

@@ -1,4 +1,4 @@
-"""docs/model-file.md is enough to score a model: this follows it step by step."""
+"""docs/reference/model-file.md is enough to score a model: this follows it step by step."""
 
 import json
 import math

@@ -77,7 +77,7 @@ def test_each_message_in_the_code_gives_the_fields_of_its_sentence():
 def test_every_sentence_is_used():
     """The last part of its id stands somewhere in the code, unless the code puts it together."""
     names = set(re.findall(r"\w+", " ".join(CODE.values())))
-    built = r"terms\.|demo\.file|accounts\.guide|service\.status|findings\.(score|column)_"
+    built = r"terms\.|accounts\.guide|service\.status|findings\.(score|column)_"
     built += r"|options\.not_|commands\.needs_|\w+\.folds_|report\.\w+_figure"
     unused = [id for id in ENGLISH if id.rpartition(".")[2] not in names]
     assert [id for id in unused if not re.match(built, id)] == []

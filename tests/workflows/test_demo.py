@@ -22,6 +22,8 @@ def test_the_demo_tells_the_whole_story(tmp_path, cli):
         *("indicators", "train", "indicators", "score"),
         "price",
     ]
+    assert printed.endswith("lendwood app lendwood-demo\n")
+    assert len(printed.splitlines()) < 45
     assert "SME-2001: PD" in printed
     assert "simulated" in printed
     assert str(folder) in printed

@@ -33,25 +33,31 @@ def _command_line(command: str, keywords: Mapping[str, Any]) -> str:
 
 
 def demo(**given: Any) -> None:
-    from lendwood.workflows.demo.steps import FILES, Step
+    from lendwood.report.offers import OfferSummary
+    from lendwood.tables.read import read_table
+    from lendwood.workflows.demo.steps import Step
+
+    t, results = page_words("demo"), {}
 
     def show(step: Step) -> None:
-        line = _command_line(step.command, step.inputs | step.options)
-        say(f"\n== {t(f'step.{step.topic or step.command}')} ==\n$ {line}")
-        run(step.command, step.inputs | step.options)
-        if step.topic == "supplier_score":
-            scored = lendwood.load(str(step.inputs["model"])).score(step.inputs["data"])
-            say(wrapped(t("supplier_result", **scored.row(0, named=True))))
+        topic, keywords = step.topic or step.command, step.inputs | step.options
+        say(f"\n{t(f'step.{topic}')}\n$ {_command_line(step.command, keywords)}")
+        with working():
+            results[topic] = getattr(lendwood, step.command)(**keywords)
 
-    t = page_words("demo")
     say(t("writing"))
     folder = lendwood.demo(**given, run=show)
-    files = (
-        {"name": name, "content": t(f"file.{name.replace('.', '_').replace('-', '_')}")}
-        for name in FILES
-    )
-    say_grids(grid(t, t("done", folder=folder.resolve()), files, 2))
-    say("\n" + t("open", path=folder / "model.html"))
+    supplier = read_table(folder / "supplier-scored.csv").frame.row(0, named=True)
+    say()
+    for line in (
+        results["train"].verdict,
+        results["score"].summary(),
+        OfferSummary(results["price"]).headline(),
+        t("supplier_result", **supplier | {"pd": float(supplier["pd"])}),
+    ):
+        say(wrapped(str(line)))
+    say("\n" + t("open", path=folder.resolve() / "model.html"))
+    say("    " + _command_line("app", {"folder": folder}))
 
 
 def inspect(json: bool = False, **given: Any) -> None:

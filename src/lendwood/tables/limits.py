@@ -1,4 +1,4 @@
-"""Bounds on input, set well above real use. docs/input-files.md lists them."""
+"""Bounds on input, set well above real use. docs/reference/input-files.md lists them."""
 
 import polars as pl
 

@@ -39,7 +39,7 @@ def read_table(
     Parameters
     ----------
     source : path, pandas or polars frame, dict of columns, or list of records
-        A path names a file of any format in docs/input-files.md, or a folder of Parquet files.
+        A path names a file of any format that the manual lists, or a folder of Parquet files.
     options : ReadOptions
     keep_text : bool
         Keep every cell of a CSV as the file spells it, for output that repeats the input.

@@ -1,6 +1,7 @@
 """The model file's container: named arrays and one JSON document, versioned and checksummed.
 
-It is a safetensors file, so opening one runs no code. docs/model-file.md gives the layout.
+It is a safetensors file, so opening one runs no code.
+docs/reference/model-file.md gives the layout.
 """
 
 import hashlib

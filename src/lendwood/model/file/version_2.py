@@ -1,4 +1,4 @@
-"""Version 2, as docs/model-file.md gives it: special codes, and a baseline kept by score."""
+"""Version 2, as the manual gives it: special codes, and a baseline kept by score."""
 
 from dataclasses import replace
 from typing import Any
