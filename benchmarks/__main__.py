@@ -5,6 +5,7 @@ import sys
 
 for name in (
     "weka",
+    "catboost_defaults",
     "accuracy",
     "referrals",
     "validation",

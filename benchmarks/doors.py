@@ -3,99 +3,147 @@
 python -m benchmarks.doors [--rows 377 10000] [--shapes plain "many ties"]
 
 A command's time is the whole process. Python's is the call alone, with compiled code loaded. The
-service's is one upload. Memory is the process's peak.
+workbench's runs from sending the form to the finished page, and the service's is one upload.
 """
 
 import argparse
 import os
-import sys
+import shlex
+import subprocess
+import time
+import warnings
+from contextlib import chdir, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
+import numpy as np
 
+import lendwood
 from benchmarks.datasets import SHAPES, simulated
 from benchmarks.harness import LENDWOOD, show, timed, timed_process
+from benchmarks.ledgers import write_ledger
 from benchmarks.serving import service
+from lendwood.cli.commands import COMMANDS
 
-SIZES = (377, 10_000, 1_000_000)
+SIZES = (377, 10_000, 200_000)
 EXACT_AND_WIDE_ROWS = 50_000
 UPLOAD_BYTES = 19e6  # within the service's default limit
-
-# A feature's command, its Python call, and the most rows that it is run on.
+LEARNING = {"data": "data.csv", "risky": "1"}
+SCORING = {"model": "m.lendwood", "data": "loans.csv"}
+# A feature's command, its keywords, and the most rows that it is run on.
 FEATURES = {
-    "inspect": ("inspect {0}", "inspect({0!r})", None),
-    "train": ("train {0} --risky 1 -o m", "train({0!r}, risky=1, report='r.html')", None),
+    "inspect": ("inspect", LEARNING, None),
+    "train": ("train", LEARNING | {"output": "m.lendwood", "report": "m.html"}, None),
     "train rs-rab": (
-        "train {0} --risky 1 --method rs-rab -o exact",
-        "train({0!r}, risky=1, method='rs-rab', report='r.html')",
+        "train",
+        LEARNING | {"method": "rs-rab", "output": "exact.lendwood", "report": "exact.html"},
         EXACT_AND_WIDE_ROWS,
     ),
-    "compare": ("compare {0} --risky 1", "compare({0!r}, risky=1)", 10_000),
-    "score": ("score m {0} -o out.csv", "load('m').score({0!r})", None),
-    "score, no reasons": (
-        "score m {0} -o out.csv --no-reasons",
-        "load('m').score({0!r}, reasons=False)",
+    "compare": ("compare", LEARNING | {"report": "c.html"}, 1_000),
+    "score": ("score", SCORING | {"output": "scored.csv"}, None),
+    "score, no reasons": ("score", SCORING | {"output": "bare.csv", "reasons": False}, None),
+    "score to Excel": ("score", SCORING | {"output": "scored.xlsx"}, 100_000),
+    "monitor": ("monitor", SCORING | {"report": "r.html"}, None),
+    "recalibrate": ("recalibrate", SCORING | {"output": "n.lendwood", "report": "n.html"}, None),
+    "price": ("price", {"scored": "scored.csv", "output": "o.csv", "report": "o.html"}, None),
+    "portfolio": (
+        "portfolio",
+        {"scored": "scored.csv", "output": "p.csv", "report": "p.html"},
         None,
     ),
-    "monitor": ("monitor m {0} --report r.html", "monitor('m', {0!r}, report='r.html')", None),
-    "export": ("export m -o m.sql", "export_model('m', 'm.sql')", None),
-}  # fmt: skip
-CALL = """
-import time, lendwood
-lendwood.{}
-start = time.perf_counter()
-lendwood.{}
-print(time.perf_counter() - start)
-"""
-FIT = """
-import sys, time, polars as pl
-frame = pl.read_csv("data.csv")
-X, y = frame.drop("risky"), frame["risky"].to_numpy()
-text = [name for name, kind in X.schema.items() if kind == pl.String]
-if sys.argv[1] == "catboost":
-    from catboost import CatBoostClassifier
-    model = CatBoostClassifier(cat_features=text, verbose=False, allow_writing_files=False)
-    X = X.with_columns(pl.col(text).fill_null("")).to_pandas()
-else:
-    from lendwood import TunedRSRABClassifier
-    model = TunedRSRABClassifier().fit(X[:300], [0, 1] * 150)  # loads compiled code
-start = time.perf_counter()
-model.fit(X, y)
-print(time.perf_counter() - start)
-"""
+    "indicators": ("indicators", {"sales": "sales.csv", "output": "i.csv"}, None),
+    "export": ("export", {"model": "m.lendwood", "output": "m.sql"}, None),
+}
 
 
-def in_python(folder, program, *arguments):
-    _, megabytes, printed = timed_process([sys.executable, "-c", program, *arguments], folder)
-    return [float(printed), megabytes]
+@contextmanager
+def workbench(folder):
+    command = [*LENDWOOD, "app", folder, "--no-browser", "--port", "0"]
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
+        httpx.Client(trust_env=False, follow_redirects=True, timeout=600) as browser,
+    ):
+        try:
+            process.stdout.readline()
+            browser.base_url = browser.get(process.stdout.readline().split()[-1]).url
+            yield browser
+        finally:
+            process.terminate()
+
+
+def as_a_step(browser, command, keywords):
+    """The step's seconds, and those of the slowest page that was drawn meanwhile."""
+    if command == "inspect":
+        return timed(lambda: browser.get("/columns", params=keywords).raise_for_status())[0], ""
+    form = {name: str(value) for name, value in keywords.items()} | {"overwrite": "True"}
+    start, slowest = time.perf_counter(), 0.0
+    page = browser.post(f"/new/{command}", data=form).raise_for_status()
+    while "data-poll" in page.text:
+        time.sleep(0.05)
+        seconds, page = timed(partial(browser.get, page.url))
+        slowest = max(slowest, seconds)
+    assert "badge good" in page.text, page.text
+    return time.perf_counter() - start, slowest
+
+
+def scored_rows(browser):
+    views = {
+        "open": {},
+        "sort": {"sort": "pd"},
+        "filter": {"decision": "refuse"},
+        "search": {"search": "x3"},
+    }
+    for name, query in views.items():
+        seconds, page = timed(partial(browser.get, "/rows", params={"name": "scored.csv"} | query))
+        page.raise_for_status()
+        yield [f"scored rows: {name}", "", "", "", seconds, "", ""]
 
 
 def upload(folder):
-    with service(folder / "m") as (port, _), httpx.Client(trust_env=False, timeout=600) as client:
+    with (
+        service(folder / "m.lendwood") as (port, _),
+        httpx.Client(trust_env=False, timeout=600) as client,
+    ):
 
         def post():
-            files = {"file": ("data.csv", (folder / "data.csv").read_bytes())}
+            files = {"file": ("data.csv", (folder / "loans.csv").read_bytes())}
             client.post(f"http://127.0.0.1:{port}/score/file", files=files).raise_for_status()
 
         return timed(post, repeats=2)[0]
 
 
-def features(folder, rows, every_door):
-    for name, (command, call, most) in FEATURES.items():
-        if rows > (most or rows) or (name == "compare" and not every_door):
+def features(folder, rows, browser):
+    for name, (command, keywords, most) in FEATURES.items():
+        if rows > (most or rows):
             continue
-        words = [*LENDWOOD, *command.format("data.csv").split()]
-        line = [
-            name,
-            *min(timed_process(words, folder, (0, 3))[:2] for _ in range(1 + (rows < 1000))),
+        words = [*LENDWOOD, *shlex.split(COMMANDS[command].line(keywords))[1:]]
+        line = [name, *timed_process(words, folder, (0, 3))[:2]]
+        call = partial(
+            getattr(lendwood, "export_model" if command == "export" else command), **keywords
+        )
+        with chdir(folder), warnings.catch_warnings(action="ignore"):
+            line.append(timed(call, repeats=1 + (rows < 1_000))[0])
+        fits = (folder / "loans.csv").stat().st_size < UPLOAD_BYTES
+        yield [
+            *line,
+            *as_a_step(browser, command, keywords),
+            upload(folder) if name == "score" and fits else "",
         ]
-        program = CALL.format(call.format("small.csv"), call.format("data.csv"))
-        line += in_python(folder, program) if every_door else ["", ""]
-        fits = (folder / "data.csv").stat().st_size < UPLOAD_BYTES
-        yield [*line, upload(folder) if name == "score" and fits else ""]
-    for name, peer in (("fit alone", "ours"), ("fit alone, CatBoost", "catboost")):
-        yield [name, "", "", *in_python(folder, FIT, peer), ""]
+    yield from scored_rows(browser)
+
+
+def write_inputs(folder, count, options):
+    simulated(count, **options).write_csv(folder / "data.csv")
+    random = np.random.default_rng(1)
+    terms = {
+        "exposure": random.integers(1, 999, count) * 1e3,
+        "core": random.integers(0, 50, count),
+    }
+    loans = simulated(count, **options, seed=1).with_columns(**terms, core_pd=0.002, guarantee=0.5)
+    loans.write_csv(folder / "loans.csv")
+    write_ledger(folder / "sales.csv", count, max(count // 500, 2), "buyer", 0)
 
 
 def start_up(folder):
@@ -107,28 +155,34 @@ def start_up(folder):
     show("Start-up", ["Command", "Seconds"], rows)
 
 
-def main(rows=SIZES, shapes=tuple(SHAPES)):
+def main(rows=SIZES, shapes=tuple(SHAPES), compiling=True):
     with TemporaryDirectory() as name:
         folder = Path(name)
-        start_up(folder)
+        if compiling:
+            start_up(folder)
         for shape in shapes:
             options = SHAPES[shape]
-            simulated(300, **options | {"default_rate": 0.2}).write_csv(folder / "small.csv")
             for count in rows:
                 count = min(count, EXACT_AND_WIDE_ROWS) if "columns" in options else count
                 if count * options.get("default_rate", 1) < 10:
                     continue  # too few risky rows to train on
-                simulated(count, **options).write_csv(folder / "data.csv")
-                header = ["Feature", "Command, s", "MB", "Python, s", "MB", "Service, s"]
-                show(
-                    f"{count:,} rows, {shape}",
-                    header,
-                    list(features(folder, count, shape == "plain")),
-                )
+                write_inputs(folder, count, options)
+                header = [
+                    "Feature",
+                    "Command, s",
+                    "MB",
+                    "Python, s",
+                    "Workbench, s",
+                    "Slowest page, s",
+                    "Service, s",
+                ]
+                with workbench(folder) as browser:
+                    show(f"{count:,} rows, {shape}", header, list(features(folder, count, browser)))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=SIZES)
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=tuple(SHAPES))
+    parser.add_argument("--compiling", action=argparse.BooleanOptionalAction, default=True)
     main(**vars(parser.parse_args()))

@@ -24,7 +24,7 @@ def test_the_demo_tells_the_whole_story(tmp_path, cli):
     ]
     assert printed.endswith("lendwood app lendwood-demo\n")
     assert len(printed.splitlines()) < 45
-    assert "SME-2001: PD" in printed
+    assert "SME-2001, known only by its invoices: PD" in printed
     assert "simulated" in printed
     assert str(folder) in printed
     assert {path.name for path in folder.glob("[!.]*")} == set(FILES)

@@ -1,5 +1,6 @@
 """A sheet that someone has filled in by hand."""
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -49,3 +50,21 @@ def test_a_scored_file_is_read_again_whatever_its_headers_start_with(sheet, tmp_
     model = lendwood.train(sheet, risky=1, method="scorecard")
     lendwood.score(model, sheet, tmp_path / "scored.csv")
     assert model.score(tmp_path / "scored.csv")["pd"].equals(model.score(sheet)["pd"])
+
+
+def test_a_derived_ratio_is_a_reason_under_its_own_name():
+    random = np.random.default_rng(0)
+    revenue, margin = np.exp(random.normal(5, 1.5, 2000)), random.normal(0, 0.2, 2000)
+    firms = pl.DataFrame({"cost": revenue * np.exp(margin), "revenue": revenue})
+    risky = (random.logistic(size=2000) < 12 * margin - 2).astype(int)
+    model = lendwood.train(firms.with_columns(risky=risky), risky=1)
+    firm = {"cost": 500.0, "revenue": 330.0}
+    first = model.score_one(firm).reasons[0]
+    assert first.text == "cost / revenue is 1.515" == model.score([firm])["reason_1"].item()
+
+
+def test_an_estimator_refuses_a_stray_word_among_numbers(sheet):
+    texts = sheet.select(pl.col("R1").cast(pl.String))
+    texts[0, "R1"] = "--"
+    with pytest.raises(lendwood.LendwoodError, match="also holds '--'"):
+        lendwood.ScorecardClassifier().fit(texts, sheet["risky"])

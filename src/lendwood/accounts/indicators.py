@@ -10,9 +10,9 @@ from lendwood.accounts.statements import formulas
 from lendwood.accounts.statements.further import further_formulas, trends
 from lendwood.accounts.statements.history import History, View
 from lendwood.accounts.statements.working import work_out
+from lendwood.model.glossary import PAPERS
 from lendwood.runtime.arrays import Floats
 
-CODES = tuple(f"R{number}" for number in range(1, 19))
 _STALE_MONTHS, _OWN_STALE_MONTHS = 12, 18
 _DIGITS = 12  # of a ledger's sums, whose last ones would depend on the order of its rows
 
@@ -30,7 +30,7 @@ def indicator_table(
     if history:
         own, further = _of_statements(history, rows, cores, flags, paper)
         table = table.hstack(_series(own))
-        blanks = {"core": pl.lit(None, pl.String)} | dict.fromkeys(CODES, pl.lit(None, pl.Float64))
+        blanks = {"core": pl.lit(None, pl.String)} | dict.fromkeys(PAPERS, pl.lit(None, pl.Float64))
         table = table.select(
             "firm",
             "period",

@@ -8,6 +8,7 @@ from lendwood.accounts.flags import RowFlags
 from lendwood.accounts.records import Records
 from lendwood.requests.supply_chain import Labelling
 from lendwood.schema.firms import PLAIN_ST, STAR_ST, marked
+from lendwood.schema.periods import day_of_option
 from lendwood.tables.layout import column_names
 from lendwood.wording.messages import Message
 
@@ -31,7 +32,8 @@ def label_rows(
     else:
         notes.append(Message("accounts.no_label"))
         return None
-    until = labelling.last_day() or _observed_until(records)
+    given = labelling.observed_until
+    until = _observed_until(records) if given is None else day_of_option("observed_until", given)
     id = "accounts.risky_on_the_date" if labelling.same_date else "accounts.risky_within"
     cause = Message(f"accounts.cause.{source}")
     notes.append(Message(id, cause=cause, months=labelling.horizon))

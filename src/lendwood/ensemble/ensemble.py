@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -24,6 +24,10 @@ def logistic(log_odds: Floats) -> Floats:
     np.exp(np.negative(result, out=result), out=result)
     result += 1
     return np.reciprocal(result, out=result)
+
+
+def logit(probability: Any) -> Any:
+    return np.log(probability / (1 - probability))
 
 
 def _total(lines: Floats) -> Floats:
@@ -84,7 +88,7 @@ class Ensemble:
         mean of its members' log-odds, and what that leaves over in a row is shared among the
         columns in proportion to their absolute contributions.
         """
-        parts = self.features.credit_columns(self._feature_contributions(values))
+        parts = self.features.credit_columns(self.feature_contributions(values))
         base = self._explainer.base + float(self.intercepts.sum()) / self._divisor
         if self.leaves == "log-odds" and self.combination == "sum":
             return parts, base
@@ -95,11 +99,15 @@ class Ensemble:
         claims = np.abs(parts) + 1e-12 * tested
         return parts + claims * (left_over / claims.sum(axis=1))[:, None], base
 
+    def feature_contributions(self, values: Floats) -> Floats:
+        """Of each column and then of each derived ratio, before those go to their columns."""
+        return self._explainer.contributions(values, values.shape[1] + len(self.features.ratios))
+
     def ratio_importance(self, values: Floats) -> Floats:
         """The mean absolute contribution of each derived ratio."""
         if not self.features.ratios:
             return np.zeros(0)
-        parts = self._feature_contributions(values)[:, values.shape[1] :]
+        parts = self.feature_contributions(values)[:, values.shape[1] :]
         return np.asarray(np.abs(parts).mean(axis=0))
 
     def renumbered(self, places: Ints) -> "Ensemble":
@@ -125,9 +133,6 @@ class Ensemble:
             non_risky = 1 - risky
         return _total(risky) / len(scores), _total(non_risky) / len(scores)
 
-    def _feature_contributions(self, values: Floats) -> Floats:
-        return self._explainer.contributions(values, values.shape[1] + len(self.features.ratios))
-
     @property
     def _divisor(self) -> int:
         return 1 if self.combination == "sum" else len(self.intercepts)
@@ -145,6 +150,6 @@ class Ensemble:
         if self.leaves != "log-odds":
             edge = self.smoothing or HARD_MARGIN / (1 + 2 * HARD_MARGIN)
             smoothed = edge + (1 - 2 * edge) * value
-            value = np.where(self.forest.column == LEAF, np.log(smoothed / (1 - smoothed)), 0)
+            value = np.where(self.forest.column == LEAF, logit(smoothed), 0)
         forest = replace(self.forest, value=value / self._divisor)
         return Evaluator(forest, self.features.transform)

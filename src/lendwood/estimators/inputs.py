@@ -10,8 +10,10 @@ from sklearn.utils import check_array
 
 from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Floats
+from lendwood.tables.numerals import is_numeral
 from lendwood.wording.messages import LendwoodError
 
+_NUMBERS_PER_WORD = 100  # distinct ones; a scheme of codes has fewer
 Levels = tuple[str, ...] | None  # a column's categories; None if it is numeric
 
 
@@ -94,11 +96,20 @@ def _levels(column: Any) -> Levels:
         if column.dtype == nw.Categorical:
             if column.implementation.is_pandas_like():
                 return tuple(map(_text, column.to_native().cat.categories)) or None
-            column = column.cast(nw.String)
+            return tuple(sorted(_distinct(column)[0])) or None
     cells = [cell for cell in _distinct(column)[0] if cell is not None]
     if any(isinstance(cell, str | bytes) for cell in cells):
-        return tuple(sorted(set(map(_text, cells))))
+        levels = tuple(sorted(set(map(_text, cells))))
+        _refuse_stray_text(levels)
+        return levels
     return None
+
+
+def _refuse_stray_text(levels: Sequence[str]) -> None:
+    """One `--` would turn a column of amounts into categories that each hold a single row."""
+    words = [level for level in levels if not is_numeral(level)]
+    if words and len(levels) > _NUMBERS_PER_WORD * len(words):
+        raise LendwoodError("methods.stray_text", words=words)
 
 
 def _numbers(column: Any, levels: Levels) -> Floats:

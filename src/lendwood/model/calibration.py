@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lendwood.ensemble.ensemble import logistic
+from lendwood.ensemble.ensemble import logistic, logit
 from lendwood.methods.logistic import fit_logistic
 from lendwood.requests.modelling import PD_FLOOR
 from lendwood.runtime.arrays import Bools, Floats
@@ -44,7 +44,7 @@ def calibrate(scores: Floats, risky: Bools, weight: Floats) -> Calibration:
     level, (slope,) = fit_logistic(line, target, weight, 1e-9, rising, steps=_MOST_STEPS)
     rate = float(np.average(risky, weights=weight))
     if slope < _LEAST_SLOPE:
-        slope, level = _LEAST_SLOPE, _logit(float(np.average(target, weights=weight)))
+        slope, level = _LEAST_SLOPE, logit(float(np.average(target, weights=weight)))
     return Calibration(float(slope), float(level - slope * centre), rate)
 
 
@@ -76,7 +76,3 @@ def portfolio_weight(risky: Bools, weight: Floats, default_rate: float) -> Float
     """Weights that add up to 1, of which the risky rows hold `default_rate`."""
     scales = default_rate / weight[risky].sum(), (1 - default_rate) / weight[~risky].sum()
     return np.asarray(weight * np.where(risky, *scales))
-
-
-def _logit(probability: float) -> float:
-    return float(np.log(probability / (1 - probability)))

@@ -192,10 +192,11 @@ class CreditModel(ModelParts, Displayed):
         if not reasons:
             return score
         parts, base = self.contributions(values)
-        columns = strongest(parts)
-        texts = self._writer(t).sentences(values, columns)
+        cells, claims = self._candidates(values, parts)
+        columns, writer = strongest(claims), self._writer(t)
+        texts = writer.sentences(cells, columns)
         given = tuple(
-            Reason(names[column], text, float(parts[0, column]))
+            Reason(writer.names[column], text, float(claims[0, column]))
             for column, text in zip(columns[0], texts, strict=True)
             if column != NO_REASON
         )
@@ -239,16 +240,28 @@ class CreditModel(ModelParts, Displayed):
         blocks, step = [], max(1, _REASON_BLOCK_CELLS // values.shape[1])
         for start in range(0, len(values), step):
             block = values[start : start + step]
-            texts = self._writer(t).sentences(block, strongest(self.contributions(block)[0]))
+            cells, claims = self._candidates(block)
+            texts = self._writer(t).sentences(cells, strongest(claims))
             ranks = enumerate(REASON_COLUMNS)
             blocks.append(
                 {name: texts.slice(rank * len(block), len(block)) for rank, name in ranks}
             )
         return pl.concat(map(pl.DataFrame, blocks))
 
+    def _candidates(self, values: Floats, parts: Floats | None = None) -> tuple[Floats, Floats]:
+        """The values and contributions of all that can be a reason.
+
+        A derived ratio stands for itself: its halves would blame a firm for its high revenue.
+        """
+        if not (ratios := self.ensemble.features.ratios):
+            return values, self.contributions(values)[0] if parts is None else parts
+        cells = np.column_stack([values, *(ratio.of(values) for ratio in ratios)])
+        return cells, self.ensemble.feature_contributions(values) * self.calibration.slope
+
     def _writer(self, t: Words) -> ReasonWriter:
         if t.lang not in self._writers:
-            self._writers[t.lang] = ReasonWriter(self.schema.predictors, t)
+            ratios = self.ensemble.features.ratios
+            self._writers[t.lang] = ReasonWriter(self.schema.predictors, ratios, t)
         return self._writers[t.lang]
 
     @cached_property

@@ -9,7 +9,7 @@ _COLUMNS = {
     "operation": "R16 R17 R18 core_sales_share core_months",
 }
 _GROUPS = {column: group for group, columns in _COLUMNS.items() for column in columns.split()}
-PAPERS = frozenset(f"R{number}" for number in range(1, 19))
+PAPERS = tuple(f"R{number}" for number in range(1, 19))
 
 
 def group_of(column: str) -> str:

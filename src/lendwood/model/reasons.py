@@ -1,4 +1,4 @@
-"""The columns that raise a firm's risk most, in words."""
+"""The columns and derived ratios that raise a firm's risk most, in words."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 import polars as pl
 
+from lendwood.ensemble.features import Ratio
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.schema.predictor import Predictor
 from lendwood.schema.results import MOST_REASONS
@@ -14,6 +15,7 @@ from lendwood.wording.words import Words
 NO_REASON = -1
 _ROUNDING_NOISE = 1e-12
 _SENTENCES = "model.reason", "model.typical_reason", "model.code_reason"
+_OF_A_RATIO = ("model.ratio_reason",) * len(_SENTENCES)
 _VALUE = "\0value\0"  # marks where a sentence takes its value
 
 
@@ -31,21 +33,25 @@ def strongest(contributions: Floats) -> Ints:
 class ReasonWriter:
     """The parts of a model's sentences, from which any number are put together at once."""
 
-    def __init__(self, predictors: Sequence[Predictor], t: Words) -> None:
+    def __init__(self, predictors: Sequence[Predictor], ratios: Sequence[Ratio], t: Words) -> None:
+        self.names = [predictor.name for predictor in predictors]
+        self.names += [ratio.name(self.names) for ratio in ratios]
         no_number, no_category = t("model.no_number"), t("model.no_category")
         # The words for a column's values: one for a missing value, then one for each level.
         words = [[no_category, *p.levels] if p.levels else [no_number] for p in predictors]
+        words += [[no_number]] * len(ratios)
         self._words = pl.Series([word for column in words for word in column])
         self._first_word = np.array([0, *accumulate(map(len, words))])
-        self._has_levels = np.array([bool(p.levels) for p in predictors])
-        typical = np.array([p.typical for p in predictors], float)
-        self._usual = pl.select(self._spelled(np.arange(len(predictors)), typical)).to_series()
+        self._has_levels = np.array([len(column) > 1 for column in words])
+        typical = np.array([*(p.typical for p in predictors), *[np.nan] * len(ratios)])
+        self._usual = pl.select(self._spelled(np.arange(len(words)), typical)).to_series()
         width = max(len(p.special) for p in predictors)
-        self._codes = np.array([(*p.special, *[np.nan] * width)[:width] for p in predictors])
+        codes = [*(p.special for p in predictors), *[()] * len(ratios)]
+        self._codes = np.array([(*special, *[np.nan] * width)[:width] for special in codes])
         halves = [
-            t(id, column=p.name, value=_VALUE, typical=text).split(_VALUE, 1)
-            for p, text in zip(predictors, self._usual, strict=True)
-            for id in _SENTENCES
+            t(id, column=name, value=_VALUE, typical=text).split(_VALUE, 1)
+            for place, (name, text) in enumerate(zip(self.names, self._usual, strict=True))
+            for id in (_SENTENCES if place < len(predictors) else _OF_A_RATIO)
         ]
         self._before, self._after = map(pl.Series, zip(*halves, strict=True))
 

@@ -1,9 +1,8 @@
 """Whether an approval would stand with a firm's doubtful cells at adverse but plausible values."""
 
-import math
-
 import numpy as np
 
+from lendwood.ensemble.ensemble import logit
 from lendwood.model.parts import ModelParts
 from lendwood.runtime.arrays import Bools, Floats, Ints
 
@@ -17,7 +16,7 @@ class Referee:
 
     def __init__(self, model: ModelParts) -> None:
         self._ensemble, self._calibration = model.ensemble, model.calibration
-        self._limit = math.log(model.cutoff / (1 - model.cutoff))
+        self._limit = logit(model.cutoff)
         plausible = [plausible_values(model, j) for j in range(len(model.schema.names))]
         self._counts = np.array([len(values) for values in plausible])
         # A line for each column, whose first place is kept for the cell's own value

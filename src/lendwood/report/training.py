@@ -1,6 +1,7 @@
 """The validation report that `train` writes beside the model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -67,7 +68,10 @@ def training_grids(t: Words, result: TrainingResult, most: int | None = None) ->
     return {
         "ranking": common_grids.performances(t, "ranking_table", ranking, t("ranking_note")),
         "challenger": common_grids.performances(t, "challenger_table", contest),
-        "backtest": common_grids.backtest(t, v.backtest, result.findings),
+        "backtest": replace(
+            common_grids.backtest(t, v.backtest, result.findings),
+            remark=t("unanchored_rates") if result.calibration.anchored else "",
+        ),
         "confusion": common_grids.confusion(t, v.decisions.counts),
         "periods": common_grids.periods(t, v.periods),
         "calibration": _calibration(t, v),

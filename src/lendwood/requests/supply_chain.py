@@ -5,7 +5,6 @@ from datetime import date
 
 from lendwood.requests.data import Values
 from lendwood.requests.declaration import Options, option
-from lendwood.wording.messages import LendwoodError, Option
 
 FLOW_KINDS = "year-to-date", "quarterly", "yearly"
 
@@ -24,16 +23,3 @@ class Labelling(Options):
     observed_until: date | str | None = option(value="DATE")
     risky: Values = option(value="VALUE")
     non_risky: Values = option(value="VALUE")
-
-    def check(self) -> None:
-        super().check()
-        try:
-            self.last_day()
-        except ValueError:
-            raise LendwoodError(
-                "options.not_a_day", option=Option("observed_until"), value=self.observed_until
-            ) from None
-
-    def last_day(self) -> date | None:
-        given = self.observed_until
-        return None if given is None else date.fromisoformat(str(given)[:10])

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lendwood.ensemble.ensemble import logistic
+from lendwood.ensemble.ensemble import logistic, logit
 from lendwood.model.bands import Bands
 from lendwood.model.baseline import Baseline, Cells, Profile
 from lendwood.model.calibration import Calibration, anchor
@@ -90,5 +90,4 @@ def _cells(pd: Floats, line: Calibration, non_risky: Floats, risky: Floats) -> C
 
 
 def _log_odds(pd: Floats) -> Floats:
-    pd = pd.clip(1e-9, 1 - 1e-9)
-    return np.log(pd / (1 - pd))
+    return np.asarray(logit(pd.clip(1e-9, 1 - 1e-9)))

@@ -1,1 +1,1 @@
-"""The routes of each screen. Its template has the same name."""
+"""What each screen shows, and its routes."""
