@@ -6,7 +6,7 @@ import time
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 command = [*sys.argv[1:], "app", "lendwood-demo", "--no-browser", "--port", "0"]
-with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as workbench:
+with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as workbench:
     try:
         workbench.stdout.readline()
         browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())

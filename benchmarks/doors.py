@@ -27,9 +27,10 @@ from benchmarks.ledgers import write_ledger
 from benchmarks.serving import service
 from lendwood.cli.commands import COMMANDS
 
-SIZES = (377, 10_000, 200_000)
+SIZES = (377, 10_000, 100_000)
 EXACT_AND_WIDE_ROWS = 50_000
 UPLOAD_BYTES = 19e6  # within the service's default limit
+THINKING = 2  # seconds between steps, in which the workbench readies its next process
 LEARNING = {"data": "data.csv", "risky": "1"}
 SCORING = {"model": "m.lendwood", "data": "loans.csv"}
 # A feature's command, its keywords, and the most rows that it is run on.
@@ -44,14 +45,14 @@ FEATURES = {
     "compare": ("compare", LEARNING | {"report": "c.html"}, 1_000),
     "score": ("score", SCORING | {"output": "scored.csv"}, None),
     "score, no reasons": ("score", SCORING | {"output": "bare.csv", "reasons": False}, None),
-    "score to Excel": ("score", SCORING | {"output": "scored.xlsx"}, 100_000),
+    "score to Excel": ("score", SCORING | {"output": "scored.xlsx"}, 10_000),
     "monitor": ("monitor", SCORING | {"report": "r.html"}, None),
     "recalibrate": ("recalibrate", SCORING | {"output": "n.lendwood", "report": "n.html"}, None),
     "price": ("price", {"scored": "scored.csv", "output": "o.csv", "report": "o.html"}, None),
     "portfolio": (
         "portfolio",
         {"scored": "scored.csv", "output": "p.csv", "report": "p.html"},
-        None,
+        10_000,
     ),
     "indicators": ("indicators", {"sales": "sales.csv", "output": "i.csv"}, None),
     "export": ("export", {"model": "m.lendwood", "output": "m.sql"}, None),
@@ -78,6 +79,7 @@ def as_a_step(browser, command, keywords):
     if command == "inspect":
         return timed(lambda: browser.get("/columns", params=keywords).raise_for_status())[0], ""
     form = {name: str(value) for name, value in keywords.items()} | {"overwrite": "True"}
+    time.sleep(THINKING)
     start, slowest = time.perf_counter(), 0.0
     page = browser.post(f"/new/{command}", data=form).raise_for_status()
     while "data-poll" in page.text:

@@ -146,7 +146,7 @@ def test_subtotals_are_no_loans_and_currencies_are_not_summed(tmp_path):
     path, text = tmp_path / "book.csv", "firm,pd,exposure\nA,2%,$100\nB,4%,$200\n"
     path.write_text(text + "K Total,3.3%,$300\nC,1%,$50\n")
     assert lendwood.portfolio(path).exposure == 350
-    path.write_text(text + "Maximum Ltd,1%,$50\nMaximum,4%,$200\n中位数,2%,$100\n")
+    path.write_text(text + "Maximum Ltd,1%,$50\nMaximum,4%,$200\n中位数,2%,$100\n", "utf-8")
     assert lendwood.portfolio(path).exposure == 350
     path.write_text(text + "C,1%,50 EUR\n")
     with pytest.raises(LendwoodError, match="another currency"):

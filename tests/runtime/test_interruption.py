@@ -11,6 +11,9 @@ import pytest
 import lendwood
 from tests.applicants import simulate
 
+if sys.platform == "win32":
+    pytest.skip("Windows cannot send these signals to one process", allow_module_level=True)
+
 EARLIER = b"the earlier output"
 
 

@@ -108,9 +108,9 @@ def test_schemathesis_finds_no_server_error(service, tmp_path):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.address}openapi.json"]
     command += ["--checks", "not_a_server_error,response_schema_conformance"]
     command += ["--seed", "1", "--max-examples", "25", "--phases", "examples,coverage,fuzzing"]
-    environment = os.environ | {"NO_PROXY": "127.0.0.1"}
+    environment = os.environ | {"NO_PROXY": "127.0.0.1", "PYTHONUTF8": "1"}
     run = subprocess.run(
-        command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
+        command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8", timeout=300
     )
     assert run.returncode == 0, run.stdout + run.stderr
     assert "Tested: 5" in run.stdout

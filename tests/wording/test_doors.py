@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import polars as pl
 import pytest
@@ -84,8 +85,9 @@ def test_a_chinese_run_has_no_english_sentence_and_the_same_values(cli, tmp_path
 
 
 def test_a_new_language_needs_only_its_own_folder(tmp_path):
-    package = shutil.copytree(PACKAGE, tmp_path / "lendwood")
-    words = shutil.copytree(package / "wording/en", package / "wording/xx") / "tables.toml"
+    copy = partial(shutil.copytree, copy_function=shutil.copyfile)  # Wine 8 lacks CopyFile2
+    package = copy(PACKAGE, tmp_path / "lendwood")
+    words = copy(package / "wording/en", package / "wording/xx") / "tables.toml"
     words.write_text(words.read_text("utf-8").replace("does not exist", "xx-absent"), "utf-8")
     command = [sys.executable, "-m", "lendwood", "inspect", "none.csv", "--lang", "xx"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

@@ -19,7 +19,10 @@ class Workbench:
         command = [sys.executable, "-m", "lendwood", "app", folder, "--no-browser"]
         with self.log.open("a") as errors:
             self.process = subprocess.Popen(
-                [*command, "--port", str(port)], stdout=subprocess.PIPE, stderr=errors, text=True
+                [*command, "--port", str(port)],
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                encoding="utf-8",
             )
         assert self.process.stdout.readline(), self.log.read_text()
         self.client = httpx.Client(trust_env=False, follow_redirects=True, timeout=120)

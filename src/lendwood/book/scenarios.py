@@ -14,6 +14,7 @@ from lendwood.wording.messages import Message
 
 _BLOCK = 250  # scenarios that share a random stream; fixed, so that threads change nothing
 _SLICE_BITS = 10
+_SLICE_SHIFT = np.uint64(64 - _SLICE_BITS)
 # Normal quantiles that cut the unit interval into equal slices. A uniform draw's slice settles
 # nearly every default without evaluating Φ.
 _EDGES = ndtri(np.linspace(0, 1, 2**_SLICE_BITS + 1))
@@ -70,24 +71,29 @@ def _losses(
     net: Floats,
     gross: Floats,
 ) -> None:
+    near, draws = np.empty(len(borrower), np.uint32), np.empty(len(borrower), np.uint64)
+    bounds = np.empty(len(borrower))
     for scenario in range(len(keys)):
-        economy, key = factors[scenario, -1], keys[scenario]
-        lost = recovered = 0.0
+        economy, key, fortunes = factors[scenario, -1], keys[scenario], factors[scenario]
         for loan in range(len(borrower)):
             # The SplitMix64 generator, at the borrower's place in the stream.
             bits = key + borrower[loan] * np.uint64(0x9E3779B97F4A7C15)
             bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
             bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-            bits ^= bits >> np.uint64(31)
-            fortune = factors[scenario, chain[loan]]
-            limit = limits[0, loan] - limits[1, loan] * economy - limits[2, loan] * fortune
-            cut = bits >> np.uint64(64 - _SLICE_BITS)
-            if limit <= edges[cut]:
-                continue
-            undecided = limit < edges[cut + np.uint64(1)]
+            draws[loan] = bits ^ (bits >> np.uint64(31))
+            bounds[loan] = limits[0, loan] - limits[1, loan] * economy
+        count = np.uint32(0)
+        for loan in range(len(borrower)):  # without a branch, since no processor can foresee it
+            bounds[loan] = limit = bounds[loan] - limits[2, loan] * fortunes[chain[loan]]
+            near[count] = loan
+            count = np.uint32(count + (limit > edges[draws[loan] >> _SLICE_SHIFT]))
+        lost = recovered = 0.0
+        for loan in near[:count]:
+            bits, limit = draws[loan], bounds[loan]
+            undecided = limit < edges[(bits >> _SLICE_SHIFT) + np.uint64(1)]
             if undecided and bits * 2.0**-64 >= 0.5 * math.erfc(-limit / math.sqrt(2.0)):
                 continue
+            core = terms[loan, 1] * economy + terms[loan, 2] * fortunes[chain[loan]]
             lost += terms[loan, 3]
-            if terms[loan, 1] * economy + terms[loan, 2] * fortune >= terms[loan, 0]:
-                recovered += terms[loan, 4]
+            recovered += terms[loan, 4] * (core >= terms[loan, 0])
         net[scenario], gross[scenario] = lost - recovered, lost

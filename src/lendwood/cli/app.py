@@ -21,8 +21,13 @@ BAD_INPUT, INTERRUPTED, TERMINATED = 1, 130, 143
 def main() -> None:
     # Imports make many objects and no garbage; collecting them took a third of a short run.
     gc.set_threshold(500_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack Chinese
-        sys.stdout.reconfigure(errors="backslashreplace")
+    # What Windows sends to a file or a pipe would be in a code page, which may lack Chinese.
+    is_code_page = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding="utf-8" if is_code_page else None, errors="backslashreplace"
+            )
     # So that drafts are cleared. Windows has Ctrl-Break in place of SIGTERM.
     signal.signal(getattr(signal, "SIGBREAK", signal.SIGTERM), lambda *_: sys.exit(TERMINATED))
     try:

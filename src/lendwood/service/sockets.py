@@ -1,5 +1,7 @@
 """A listening socket, and uvicorn on it."""
 
+import errno
+import os
 import socket
 
 import uvicorn
@@ -13,8 +15,9 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        said = str(error.strerror).partition(" (while")[0].rstrip(".")
-        cause = said if (error.errno or 0) > 0 else Message("service.no_address")
+        code = error.errno or 0
+        cause = os.strerror(code) if code > 0 else Message("service.no_address")
+        cause = Message("service.in_use") if code == errno.EADDRINUSE else cause
         raise LendwoodError(
             "service.cannot_listen", shown=_shown(host), port=port, cause=cause
         ) from error

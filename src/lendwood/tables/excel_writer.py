@@ -12,6 +12,7 @@ from lendwood.wording.messages import Message
 
 SHEET_ROWS = 1_048_575
 CELL_CHARACTERS = 32_767
+_LONG_ID = 10**15  # Excel shows only 15 digits, so a longer number stays text, as infinity does
 
 
 def write_workbook(names: Sequence[str], rows: Iterable[Sequence[Any]], path: Path) -> None:
@@ -30,27 +31,22 @@ def write_workbook(names: Sequence[str], rows: Iterable[Sequence[Any]], path: Pa
             sheet.write_string(0, column, _fitting(name, 0), bold)
         for row, cells in enumerate(rows, 1):
             for column, cell in enumerate(cells):
-                if cell is None or cell == "" or cell != cell:
+                if type(cell) is float and math.isfinite(cell):  # most cells, so it comes first
+                    sheet.write_number(row, column, cell)
+                elif cell is None or cell == "" or cell != cell:
                     continue
-                if isinstance(cell, bool):
+                elif isinstance(cell, bool):
                     sheet.write_boolean(row, column, cell)
                 elif isinstance(cell, date) and cell.year >= 1900:
                     sheet.write_datetime(row, column, cell, day if type(cell) is date else moment)
-                elif _excel_holds(cell):
+                elif isinstance(cell, int | Decimal) and abs(cell) < _LONG_ID:
                     sheet.write_number(row, column, cell)
                 else:
                     sheet.write_string(row, column, _fitting(str(cell), row))
 
 
 def _fitting(text: str, row: int) -> str:
-    limits.check(
-        Message("tables.output_row", row=row + 1), len(text), CELL_CHARACTERS, "excel_cell"
-    )
+    if len(text) > CELL_CHARACTERS:
+        place = Message("tables.output_row", row=row + 1)
+        limits.check(place, len(text), CELL_CHARACTERS, "excel_cell")
     return text
-
-
-def _excel_holds(cell: object) -> bool:
-    """Excel has no infinity, and shows only 15 digits of a long id."""
-    if isinstance(cell, int | Decimal):
-        return -(10**15) < cell < 10**15
-    return isinstance(cell, float) and math.isfinite(cell)

@@ -10,7 +10,7 @@ from lendwood.runtime.outputs import sweep_drafts
 from lendwood.wording.messages import LendwoodError
 from lendwood.workbench.folder import inside
 from lendwood.workbench.history import Spelling, StepRecord, checksum_now, read_history
-from lendwood.workbench.worker import work
+from lendwood.workbench.worker import stand_by
 
 MOST_AT_ONCE = 4
 _PATIENCE = 3.0  # seconds, after which a step that was told to stop is killed
@@ -18,15 +18,23 @@ _MOST_LINES = 200
 
 
 class Job:
-    def __init__(self, step: StepRecord) -> None:
+    """A process that stands by until it is given its one step."""
+
+    step: StepRecord
+
+    def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
-        self.step, self.ending = step, "killed"
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=work, args=(step.command, step.keywords, theirs))
+        self.process = context.Process(target=stand_by, args=[theirs], daemon=True)
         self.process.start()
         theirs.close()
-        step.process = self.process.pid or 0
-        self.follower = threading.Thread(target=self._follow, daemon=True)
+        self.ending, self.follower = "killed", threading.Thread(target=self._follow, daemon=True)
+
+    def begin(self, step: StepRecord) -> None:
+        self.step = step
+        with suppress(OSError):  # the follower will find that it has died
+            self.connection.send((step.command, step.keywords))
+        self.follower.start()
 
     def stop(self, ending: str) -> None:
         self.ending = ending
@@ -69,6 +77,7 @@ class Jobs:
     def __init__(self, spell: Spelling) -> None:
         self.spell, self.steps, self.naming = spell, read_history(), threading.RLock()
         self._jobs: dict[str, Job] = {}
+        self._next = Job()
         for step in self.running():
             step.state = "interrupted"
             _sweep(step)
@@ -98,18 +107,17 @@ class Jobs:
     def start(self, step: StepRecord) -> None:
         if len(self.running()) >= MOST_AT_ONCE:
             raise LendwoodError("workbench.too_many", most=MOST_AT_ONCE)
-        step.save()  # before there is a process to be left behind, should this fail
-        self._jobs[step.id] = job = Job(step)
-        self.steps[step.id] = step
-        try:
-            step.save()
-        finally:
-            job.follower.start()
+        job = self._next if self._next.process.is_alive() else Job()
+        step.process = job.process.pid or 0
+        step.save()
+        job.begin(step)
+        self._jobs[step.id], self.steps[step.id], self._next = job, step, Job()
 
     def cancel(self, step: StepRecord, ending: str = "cancelled") -> None:
         if step.state == "running":
             self._jobs[step.id].stop(ending)
 
     def stop_all(self) -> None:
+        self._next.process.kill()
         for step in self.running():
             self.cancel(step, "interrupted")

@@ -7,18 +7,34 @@ import warnings
 from contextlib import nullcontext, suppress
 from typing import Any
 
+import numpy as np
+
 import lendwood
 from lendwood.runtime.outputs import discard_drafts, together
 from lendwood.runtime.parallel import watching
 from lendwood.service.terms import Page, worded_for_page
+from lendwood.trees.binned.bins import assign_bins, edge_table
 from lendwood.wording.messages import LendwoodError, LendwoodWarning, Message, speaking
 
 _FUNCTIONS = {"export": "export_model"}
 
 
-def work(command: str, keywords: dict[str, Any], connection: Any) -> None:
-    """Send each change of the step's record. A word from the other end, or its death, cancels."""
+def stand_by(connection: Any) -> None:
+    """Load the libraries, which takes longer than most steps do, and then wait for a step."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the workbench's to answer
+    for name in ("train", "score", "monitor", "portfolio", "price", "indicators"):
+        getattr(lendwood, name)
+    # Numba loads the rest of itself for the first kernel.
+    assign_bins(np.zeros((1, 1)), edge_table([np.zeros(1)]), np.zeros((1, 1), np.uint8), 0)
+    try:
+        command, keywords = connection.recv()
+    except (EOFError, OSError):
+        return
+    _work(command, keywords, connection)
+
+
+def _work(command: str, keywords: dict[str, Any], connection: Any) -> None:
+    """Send each change of the step's record. A word from the other end, or its death, cancels."""
     warnings.simplefilter("ignore", LendwoodWarning)  # the report has the findings
     sending, ending = threading.Lock(), threading.Lock()
 
