@@ -17,7 +17,7 @@ from lendwood.schema.sample import Sample
 from lendwood.trees.binned.grower import BinnedColumns
 
 LONGER = 1.25  # a member can run longer on all the rows, and in a mix, than alone on a fold
-ROUNDS_PER_SHARE, FEWEST_ROUNDS, MOST_ROUNDS = 800, 100, 750
+ROUNDS_PER_SHARE, FEWEST_ROUNDS, MOST_ROUNDS = 800, 100, 500
 LEAST_GAIN = 0.02  # of the held-out loss, for derived ratios to stay
 
 
