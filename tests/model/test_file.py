@@ -127,8 +127,12 @@ def test_files_of_version_1_still_give_their_recorded_results(method):
     np.testing.assert_allclose(scored["pd"], recorded["pd"], rtol=1e-12)
     assert scored["grade"].equals(recorded["grade"])
     assert (scored["decision"] == "refuse").equals(recorded["decision"] == "refuse")
-    for now, then in zip(scored.to_dicts(), recorded.to_dicts(), strict=True):
-        assert (now["reason_1"] or "").split(" is ")[0] == (then["reason_1"] or "").split(" is ")[0]
+    parts = model.explain(recorded.select(model.schema.names)).drop("base_value").to_dicts()
+    for now, then, part in zip(scored.to_dicts(), recorded.to_dicts(), parts, strict=True):
+        named, was = ((row["reason_1"] or "").split(" is ")[0] for row in (now, then))
+        if model.ensemble.features.ratios:  # which are now reasons under their own names
+            named = max(part, key=part.get) if max(part.values()) > 0 else ""
+        assert named == was
         assert set(then["flags"].split("; ")) - {""} <= set(now["flags"].split("; "))
         assert now["flags"] or now["decision"] == then["decision"]
     assert lendwood.monitor(model, scored).columns

@@ -133,6 +133,7 @@ def test_a_proxys_error_can_be_retried(service, visit, applicants):
 
 def test_an_outage_is_no_wrong_token(service, visit):
     page = visit(service.address, expected_error="502")
+    expect(page.locator("#applicant")).to_be_visible()
     page.route("**/model?*", lambda route: route.fulfill(status=502, body=""), times=1)
     page.reload()
     expect(page.locator("#outage")).to_be_visible()

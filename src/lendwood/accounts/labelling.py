@@ -32,14 +32,18 @@ def label_rows(
     else:
         notes.append(Message("accounts.no_label"))
         return None
-    given = labelling.observed_until
-    until = _observed_until(records) if given is None else day_of_option("observed_until", given)
+    until = stated_last_day(labelling) or _observed_until(records)
     id = "accounts.risky_on_the_date" if labelling.same_date else "accounts.risky_within"
     cause = Message(f"accounts.cause.{source}")
     notes.append(Message(id, cause=cause, months=labelling.horizon))
     notes.append(Message("accounts.complete_until", until=until))
     method = _from_names if events is None else _from_events
     return method(rows, statuses, until, labelling, flags)
+
+
+def stated_last_day(labelling: Labelling) -> date | None:
+    given = labelling.observed_until
+    return None if given is None else day_of_option("observed_until", given)
 
 
 def _observed_until(records: Records) -> date:

@@ -8,7 +8,7 @@ import polars as pl
 
 from lendwood.accounts.flags import RowFlags
 from lendwood.accounts.indicators import indicator_table
-from lendwood.accounts.labelling import label_rows, with_outcomes
+from lendwood.accounts.labelling import label_rows, stated_last_day, with_outcomes
 from lendwood.accounts.records import read_records
 from lendwood.accounts.relations import read_outcomes
 from lendwood.accounts.rows import rows_for
@@ -83,6 +83,7 @@ def indicators(request: IndicatorsRequest) -> Indicators:
         raise LendwoodError("accounts.no_statements")
     check_outputs([table], [*files, *chain(*others.values())], request.overwrite)
     dates = [day_of_option("as_of", text) for text in as_texts(request.as_of)]
+    stated_last_day(request)  # refused now if it is no date, and not after the work
     headers = HeaderMap(request.mapping, STATEMENTS, *SIDES.values(), *LEDGERS.values())
     sources = open_sources(files, others, request.part(ReadOptions), headers)
     records, notes = read_records(sources, request), sources.notes
