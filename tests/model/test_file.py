@@ -14,6 +14,7 @@ from lendwood.requests.modelling import METHODS, PAPER_METHODS
 from lendwood.studies.reference import Reference
 from lendwood.trees.c45.nodes import TOLERANCE
 from lendwood.validation.discrimination import auc
+from lendwood.wording.messages import words
 from tests.panels import firms
 
 DATA = Path(__file__).parents[1] / "data"
@@ -131,7 +132,7 @@ def test_files_of_version_1_still_give_their_recorded_results(method):
     for now, then, part in zip(scored.to_dicts(), recorded.to_dicts(), parts, strict=True):
         named, was = ((row["reason_1"] or "").split(" is ")[0] for row in (now, then))
         if model.ensemble.features.ratios:  # which are now reasons under their own names
-            named = max(part, key=part.get) if max(part.values()) > 0 else ""
+            named = words().column(max(part, key=part.get)) if max(part.values()) > 0 else ""
         assert named == was
         assert set(then["flags"].split("; ")) - {""} <= set(now["flags"].split("; "))
         assert now["flags"] or now["decision"] == then["decision"]

@@ -39,7 +39,7 @@ def write_workbook(names: Sequence[str], rows: Iterable[Sequence[Any]], path: Pa
                     sheet.write_boolean(row, column, cell)
                 elif isinstance(cell, date) and cell.year >= 1900:
                     sheet.write_datetime(row, column, cell, day if type(cell) is date else moment)
-                elif isinstance(cell, int | Decimal) and abs(cell) < _LONG_ID:
+                elif isinstance(cell, int | Decimal) and -_LONG_ID < cell < _LONG_ID:
                     sheet.write_number(row, column, cell)
                 else:
                     sheet.write_string(row, column, _fitting(str(cell), row))
