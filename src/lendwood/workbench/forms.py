@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from lendwood.model.grade_input import is_scale_text
+from lendwood.requests.data import ReadOptions
 from lendwood.requests.declaration import Declared, declared, listed
 from lendwood.tables.numerals import parse_written
 from lendwood.wording.messages import LendwoodError, Option
@@ -60,6 +61,10 @@ def keywords_of(entries: Iterable[Declared], typed: Typed) -> dict[str, Any]:
         if values:
             keywords[entry.name] = values if entry.is_repeatable else values[0]
     return keywords
+
+
+def reading_of(typed: Typed) -> ReadOptions:
+    return ReadOptions(**keywords_of(offered(ReadOptions), typed))
 
 
 def _value(entry: Declared, text: str) -> Any:

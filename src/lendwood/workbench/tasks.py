@@ -18,9 +18,8 @@ from lendwood.workflows.model_files import report_beside
 @dataclass(frozen=True)
 class Task:
     request: Any
-    first: (
-        str  # the fields that most users need; the first of them that is a file names the outputs
-    )
+    # The fields that most users need. The first of them that is a file names the outputs.
+    first: str
     outputs: dict[str, str]  # the usual name of each
 
     @property

@@ -24,6 +24,7 @@ ENTRIES = offered(InspectRequest)
 _NAMES = {entry.name for entry in ENTRIES}
 # What was chosen for the next step is carried through. That of `compare` keeps several methods.
 _LEARNING = [*offered(TrainRequest), *offered(CompareRequest)]
+LEARNERS = "train", "compare"  # the commands that this page leads to
 MEANINGS = "risky", "non_risky", "drop_outcome"  # of an outcome
 ROLES = "ignore", "numeric", "categorical", "firm", "period", "weight"
 _PREVIEW_ROWS, _MOST_OUTCOMES = 6, 20
@@ -40,7 +41,7 @@ def columns(request: Request, jobs: TheJobs, then: str = "") -> Response:
         typed = _as_last_used(typed["data"][0], jobs)
     found = _inspected(typed)
     is_ready = "risky" in typed and "result" in found and not found["result"].problems
-    if is_ready and then in ("train", "compare"):
+    if is_ready and then in LEARNERS:
         return go_to(link(f"/new/{then}", (typed | later).items()))
     return page(
         request,
@@ -80,7 +81,7 @@ def _as_options(pairs: Iterable[tuple[str, str]], target: str) -> list[tuple[str
 
 def _as_last_used(name: str, jobs: Jobs) -> Typed:
     for step in jobs.newest_first():
-        if step.command in ("train", "compare") and step.keywords.get("data") == name:
+        if step.command in LEARNERS and step.keywords.get("data") == name:
             earlier = as_typed(step.keywords)
             return {entry.name: earlier[entry.name] for entry in ENTRIES if entry.name in earlier}
     return {"data": [name]}

@@ -15,7 +15,7 @@ from lendwood.tables.table import Table
 from lendwood.tables.write import write_table
 from lendwood.wording.messages import LendwoodError
 from lendwood.workbench.folder import described, existing, table_in
-from lendwood.workbench.forms import Typed, keywords_of, offered, typed_in
+from lendwood.workbench.forms import Typed, offered, reading_of, typed_in
 from lendwood.workbench.layout import page
 from lendwood.workbench.sheets import Selection, shown_rows
 
@@ -37,7 +37,8 @@ def rows(request: Request, selection: Selected, name: str = "", start: int = 0) 
     positions, columns = selection.positions(table, kind), _in_order(table, kind)[:_MOST_COLUMNS]
     start = min(max(start, 0), max(len(positions) - 1, 0) // PAGE_ROWS * PAGE_ROWS)
     shown = positions.slice(start, PAGE_ROWS)
-    cells = shown_rows(table.frame[shown].select(map(table.frame[shown].get_column, columns)), kind)
+    frame = table.frame[shown]
+    cells = shown_rows(frame.select(map(frame.get_column, columns)), kind)
     return page(
         request,
         "rows",
@@ -100,8 +101,7 @@ def _opened(request: Request, name: str) -> tuple[Table, str]:
     seen = request.query_params.get("seen")
     if seen and seen != _version(name) and request.scope["path"] != "/rows":
         raise LendwoodError("workbench.replaced", name=name)
-    reading = ReadOptions(**keywords_of(_READING, _typed(request)))
-    table, file = table_in(name, reading, True), described(name)
+    table, file = table_in(name, reading_of(_typed(request)), True), described(name)
     return table, file.kind if file else "table"
 
 

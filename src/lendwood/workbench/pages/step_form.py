@@ -3,18 +3,11 @@
 from contextlib import suppress
 from typing import Any
 
-from lendwood.requests.data import ReadOptions
 from lendwood.schema.fields import HeaderMap
 from lendwood.schema.headers import APPLICATIONS, LOANS
 from lendwood.wording.messages import LendwoodError
 from lendwood.workbench.folder import table_in
-from lendwood.workbench.forms import (
-    INPUTS,
-    Typed,
-    choices_of,
-    keywords_of,
-    offered,
-)
+from lendwood.workbench.forms import INPUTS, Typed, choices_of, reading_of
 from lendwood.workbench.jobs import Jobs
 from lendwood.workbench.pages import columns
 from lendwood.workbench.tasks import Task
@@ -33,7 +26,7 @@ _LOAN_FIELDS = (
 
 
 def is_learning(task: Task) -> bool:
-    return task.request.command in ("train", "compare")
+    return task.request.command in columns.LEARNERS
 
 
 def form_content(
@@ -68,8 +61,7 @@ def _loan_columns(task: Task, typed: Typed) -> dict[str, Any]:
     """The table's headers, and the one that each field would take by itself."""
     if (layout := _LAYOUTS.get(task.request.command)) and "scored" in typed:
         with suppress(LendwoodError):  # the step itself will say why
-            reading = ReadOptions(**keywords_of(offered(ReadOptions), typed))
-            table = table_in(typed["scored"][0], reading, True)
+            table = table_in(typed["scored"][0], reading_of(typed), True)
             found = HeaderMap(typed.get("mapping"), layout).find(table, layout).headers
             return {
                 "headers": table.frame.columns,
