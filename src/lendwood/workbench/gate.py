@@ -35,10 +35,8 @@ class Gate(Guard):
         self.keys, self.lang = keys, words().lang
 
     def voice(self, request: Request) -> tuple[str | None, Door]:
-        asked, own = (
-            request.query_params.get("lang", ""),
-            request.headers.get("accept-language", ""),
-        )
+        asked = request.query_params.get("lang", "")
+        own = request.headers.get("accept-language", "")
         return page_language(asked, own) or self.lang, Page()
 
     def admit(self, request: Request) -> None:

@@ -20,10 +20,7 @@ from lendwood.wording.messages import LendwoodError, words
 Style = Callable[[str], str]
 _LONG_FRACTION = re.compile(r"-?\d+[.,]\d{7,}([eE][-+]?\d+)?")
 _SHARES = {"scored": ["pd"], "offers": ["pd", "rate"], "loans": ["pd", "joint_pd"]}
-_AMOUNTS = {
-    "offers": ["request", "limit"],
-    "loans": ["exposure", "expected_loss", "provision", "capital"],
-}
+_AMOUNTS = {"offers": ["request", "limit"], "loans": ["exposure", "expected_loss", "ecl", "rwa"]}
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ _EXCEL_CELLS = 500_000  # more would keep the user waiting, and a CSV opens in E
 _LEADING = {
     "scored": ["pd", "grade", "decision", "reason_1", FLAGS],
     "offers": ["pd", "request", "limit", "rate", "limited_by", "no_offer"],
-    "loans": ["pd", "exposure", "expected_loss", "stage", "provision", "capital"],
+    "loans": ["pd", "exposure", "expected_loss", "stage", "ecl", "rwa"],
 }
 
 

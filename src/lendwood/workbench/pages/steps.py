@@ -10,10 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from lendwood.service.terms import worded_for_page
 from lendwood.wording.messages import LendwoodError
 from lendwood.workbench.folder import described
-from lendwood.workbench.forms import (
-    Typed,
-    typed_in,
-)
+from lendwood.workbench.forms import Typed, typed_in
 from lendwood.workbench.history import StepRecord
 from lendwood.workbench.jobs import Jobs
 from lendwood.workbench.layout import TheJobs, go_to, link, page
