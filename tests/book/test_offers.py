@@ -168,3 +168,22 @@ def test_the_report_says_that_loans_were_left_out(tmp_path):
     book = [{"pd": 0.1, "exposure": 1, "decision": each} for each in ("approve", "refuse", "refer")]
     lendwood.portfolio(book, approved_only=True, report=tmp_path / "page.html")
     assert "left out: 2 in all" in (tmp_path / "page.html").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("ignore::lendwood.LendwoodWarning")
+@pytest.mark.parametrize(("core", "is_worthless"), [("Acme", True), ("600519", True), ("7", False)])
+def test_a_core_enterprise_in_default_guarantees_nothing(core, is_worthless):
+    backed = APPLICANT | {"firm": "A", "core": core, "core_pd": 0.001, "guarantee": 1}
+    failed = {"firm": core.upper(), "core": None, "days_overdue": 120}
+    in_the_book = offers(backed, book=[failed | {"exposure": 1}])
+    for found in (in_the_book, offers(backed, failed)):
+        assert (found["guarantee_worth"][0] == pytest.approx(0, abs=1e-9)) == is_worthless
+    loans = lendwood.portfolio(
+        [backed | {"exposure": 1}, failed | {"exposure": 1, "pd": 0.1}]
+    ).loans
+    assert loans["core_pd"][0] == (1 if is_worthless else 0.001)
+
+
+def test_a_book_counts_refusals_in_any_spelling():
+    rows = [{"pd": 0.01, "exposure": 1, "decision": word} for word in ("拒绝", "Declined", "通过")]
+    assert lendwood.portfolio(rows, scenarios=0).book.refused == 2

@@ -45,8 +45,13 @@ _CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP"} | dict.fromkeys(
 )
 
 
+def said_decisions(columns: FieldTable) -> pl.Series:
+    """In our words where they are known, and else as the table has them."""
+    return columns.texts("decision").str.to_lowercase().replace(_DECISIONS)
+
+
 def decisions_of(columns: FieldTable) -> pl.Series:
-    decisions = columns.texts("decision").str.to_lowercase().replace(_DECISIONS)
+    decisions = said_decisions(columns)
     columns.refuse("decision", ~decisions.is_in(DECISIONS), Message("book.not_a_decision"))
     return decisions
 

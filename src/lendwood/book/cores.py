@@ -5,6 +5,7 @@ import polars as pl
 from lendwood.book.ratings import RATING_PDS, SCALES, own_pds, rating_name
 from lendwood.requests.lending import RATING_SCALES, LoanTerms
 from lendwood.schema.fields import FieldTable
+from lendwood.schema.firms import as_spelled_in
 from lendwood.schema.ratings import UNRATED
 from lendwood.wording.messages import Message, Notice
 
@@ -45,9 +46,22 @@ def core_pds(
     pds = rated.join(used, ["rating", "scale"], "left", maintain_order="left")["pd"]
     has_both = used["scale"].n_unique() > 1
     named = {f"{r} ({s})" if has_both else r: pd for r, s, pd in used.sort("pd", "rating").rows()}
-    return stated.fill_null(one_for_each_core(columns, "core_rating", pds, cores)).alias(
-        "core_pd"
-    ), named
+    pds = one_for_each_core(columns, "core_rating", pds, cores)
+    return stated.fill_null(pds).alias("core_pd"), named
+
+
+def have_failed(cores: pl.Series, failed: pl.Series, notes: list[Message]) -> pl.Series:
+    """Whether each core enterprise is among the borrowers in default.
+
+    Firms and cores are often each numbered from 1, so a short number shows nothing.
+    """
+    failed = as_spelled_in(failed.filter(~failed.str.contains("^[0-9]{1,5}$")), cores)
+    found = cores.is_in(failed.implode()).fill_null(False)
+    if found.any():
+        notes.append(
+            Notice("book.failed_cores", cores=cores.filter(found).unique().sort().to_list())
+        )
+    return found
 
 
 def one_for_each_core(

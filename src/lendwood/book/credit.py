@@ -36,9 +36,15 @@ class Credit:
         core_rho = factors.basel_correlation(core_pd)
         if terms.economy_correlation is not None:
             rho = core_rho = np.full_like(pd, terms.economy_correlation)
-        years = loans["term_days"].fill_null(DAYS_A_YEAR).to_numpy() / DAYS_A_YEAR
         kappa = terms.chain_correlation * loans["core"].is_not_null().to_numpy()
-        return cls(pd, core_pd, loans["guarantee"].to_numpy(), years, rho, core_rho, kappa)
+        return cls(
+            pd, core_pd, loans["guarantee"].to_numpy(), years_of(loans), rho, core_rho, kappa
+        )
+
+    @property
+    def first_year(self) -> Floats:
+        """How much of the coming year each loan runs."""
+        return self.years.clip(max=1)
 
     def take(self, rows: Ints | Bools | slice) -> "Credit":
         return replace(self, **{each.name: getattr(self, each.name)[rows] for each in fields(self)})
@@ -74,6 +80,10 @@ class Credit:
         joint = self.take(rows).joint(years[rows], economy)[0]
         chance[rows] -= self.guarantee[rows] * (chance[rows] - joint)
         return chance
+
+
+def years_of(loans: pl.DataFrame) -> Floats:
+    return np.asarray(loans["term_days"].fill_null(DAYS_A_YEAR).to_numpy() / DAYS_A_YEAR)
 
 
 def _chance(pd: Floats, rho: Floats, years: Floats, economy: Economy) -> Floats:

@@ -1,5 +1,6 @@
 """A table of scored loans or applications, checked and completed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +14,10 @@ from lendwood.book.cells import (
     days_of,
     decisions_of,
     ids_of,
+    said_decisions,
     shares,
 )
-from lendwood.book.cores import core_pds
+from lendwood.book.cores import core_pds, have_failed
 from lendwood.book.factors import over_years
 from lendwood.requests.lending import LoanTerms
 from lendwood.schema.fields import FieldTable
@@ -68,6 +70,7 @@ def checked(
     terms: LoanTerms,
     notes: list[Message],
     left_out: int = 0,
+    failed_elsewhere: Sequence[str] = (),
     **more: pl.Series,
 ) -> Loans:
     """Rows may still lack a PD or an exposure."""
@@ -90,6 +93,8 @@ def checked(
         columns.refuse("horizon_months", ~horizon.is_between(1, 600), Message("book.not_a_horizon"))
     term, overdue = days_of(columns, terms)
     in_default = defaulted(columns, firms, overdue, terms)
+    failed = firms.filter(in_default).extend(pl.Series(failed_elsewhere, dtype=pl.String))
+    core_pd = core_pd.set(have_failed(cores, failed, notes), 1.0)
     yearly = pl.Series(
         "pd_12m", over_years(pd.to_numpy(), 12 / horizon.to_numpy()), nan_to_null=True
     )
@@ -107,7 +112,7 @@ def checked(
             size_relief(sales, terms.sme_sales).alias("size_relief"),
         ]
     ).with_columns(**more)
-    refused = int(columns.texts("decision").is_in([REFUSE, REFER]).sum())
+    refused = int(said_decisions(columns).is_in([REFUSE, REFER]).sum())
     frame = frame.with_row_index("position").sort(
         "exposure", "pd", pl.exclude("position", "row", "exposure", "pd"), "position"
     )

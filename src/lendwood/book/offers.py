@@ -6,21 +6,15 @@ from typing import Any
 
 import polars as pl
 
-from lendwood.book.cells import amounts, check_cells, days_overdue, decisions_of, ids_of
-from lendwood.book.cores import one_for_each_core
-from lendwood.book.credit import DAYS_A_YEAR
-from lendwood.book.loans import Loans, checked, defaulted, in_file_order, require_scored, total
+from lendwood.book.credit import years_of
+from lendwood.book.loans import Loans, in_file_order, total
 from lendwood.book.prices import surplus, with_prices
 from lendwood.requests.lending import Pricing
-from lendwood.schema.fields import FieldTable
-from lendwood.schema.firms import as_spelled_in, check_leading_zeros
-from lendwood.schema.results import APPROVE, REFER, REFUSE
+from lendwood.schema.results import REFER, REFUSE
 from lendwood.wording.display import Displayed
-from lendwood.wording.messages import Message, Notice
 
 _LEADING = "row", "loan", "firm", "core", "request", "limit", "limited_by", "rate", "no_offer"
 _CURVE_POINTS = 100
-_YEARS = pl.col("term_days").fill_null(DAYS_A_YEAR) / DAYS_A_YEAR
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +52,8 @@ class Offers(Displayed):
     @property
     def mean_rate(self) -> float | None:
         """By amount."""
-        return (
-            math.fsum((self.offers["limit"] * self.offers["rate"]).drop_nulls()) / self.offered
-            if self.offered
-            else None
-        )
+        interest = math.fsum((self.offers["limit"] * self.offers["rate"]).drop_nulls())
+        return interest / self.offered if self.offered else None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -75,80 +66,22 @@ class Offers(Displayed):
         }
 
 
-def read_applications(columns: FieldTable, lent: FieldTable | None, pricing: Pricing) -> Loans:
-    """With each one's `decision`, its core enterprise's `core_cap`, and what is `core_lent` now."""
-    require_scored(columns)
-    notes, decisions = columns.table.account(), decisions_of(columns)
-    if "decision" in columns:
-        columns.refuse("decision", decisions.is_null(), Message("book.not_a_decision"))
-    decisions = decisions.fill_null(APPROVE)
-    for field, problem in (("pd", "book.unscored"), ("exposure", "book.not_a_request")):
-        columns.refuse(
-            field, columns.numbers(field).is_null() & (decisions == APPROVE), Message(problem)
-        )
-    cores = ids_of(columns, "core")
-    caps = one_for_each_core(columns, "core_cap", amounts(columns, "core_cap"), cores)
-    caps = pl.select(
-        pl.when(cores.is_not_null()).then(pl.coalesce(caps, pl.lit(pricing.core_cap, pl.Float64)))
-    ).to_series()
-    if pricing.core_cap is not None:
-        columns.require("core")
-    used, is_failed = (pl.zeros(len(cores), kind, eager=True) for kind in (pl.Float64, pl.Boolean))
-    if lent is not None:
-        notes += [*lent.table.account(), *([Notice("book.no_caps")] * caps.is_null().all())]
-        used, firms = _lent_by_core(lent, columns, cores), ids_of(columns, "firm")
-        borrowers = lent.texts("firm")
-        failed = borrowers.filter(defaulted(lent, borrowers, days_overdue(lent), pricing))
-        is_failed = firms.is_in(as_spelled_in(failed, firms).implode()).fill_null(False)
-    return checked(
-        columns,
-        pricing,
-        notes,
-        decision=decisions,
-        core_cap=caps,
-        core_lent=used,
-        defaulted_in_book=is_failed,
-    )
-
-
-def _lent_by_core(lent: FieldTable, applications: FieldTable, cores: pl.Series) -> pl.Series:
-    lent.require("core", "exposure")
-    check_cells(lent)
-    theirs, exposure = (
-        as_spelled_in(lent.texts("core"), cores),
-        amounts(lent, "exposure", applications),
-    )
-    check_leading_zeros(theirs, cores.drop_nulls(), lent.table.name)
-    lent.refuse("exposure", exposure.is_null(), Message("book.not_an_exposure"))
-    sums = (
-        pl.DataFrame([theirs, exposure])
-        .sort("exposure")
-        .group_by("core")
-        .agg(total(pl.col("exposure")))
-    )
-    return (
-        cores.to_frame().join(sums, "core", "left", maintain_order="left")["exposure"].fill_null(0)
-    )
-
-
 def make_offers(book: Loans, pricing: Pricing) -> Offers:
     rows = _own_limits(book.frame.rename({"exposure": "request"}), pricing)
     is_scored = pl.col("pd").is_not_null()
-    priced = with_prices(rows.filter(is_scored).with_columns(exposure="limit"), pricing).drop(
-        "exposure"
-    )
+    scored = rows.filter(is_scored).with_columns(exposure="limit")
+    priced = with_prices(scored, pricing).drop("exposure")
     rows = pl.concat(
         [priced, rows.filter(~is_scored).rename({"rate": "proposed_rate"})], how="diagonal"
     )
     cutoffs = _profit_by_cutoff(priced, pricing)
     rows = _shared_out(_turned_down(rows, pricing), pricing)
+    profit = pl.col("limit") * years_of(rows) * pricing.hurdle * pl.col("capital")
     rows = rows.with_columns(
         rate=pl.when(pl.col("limit") > 0).then("required_rate"),
         no_offer=pl.when(pl.col("limit") == 0).then(pl.coalesce("no_offer", "limited_by")),
         limited_by=pl.when(pl.col("no_offer").is_null()).then("limited_by"),
-        expected_profit=(pl.col("limit") * _YEARS * pricing.hurdle * pl.col("capital")).fill_null(
-            0
-        ),
+        expected_profit=profit.fill_null(0),
     )
     leading = [name for name in _LEADING if name in rows]
     return Offers(
@@ -196,10 +129,8 @@ def _turned_down(rows: pl.DataFrame, pricing: Pricing) -> pl.DataFrame:
 
 def _shared_out(rows: pl.DataFrame, pricing: Pricing) -> pl.DataFrame:
     """The best return goes first. Of those that only earn the hurdle, the cheapest does."""
-    returns = surplus(pl.col("proposed_rate").clip(upper_bound=pricing.max_rate)) / pl.col(
-        "capital"
-    )
-    returns = returns.fill_null(0).clip(0)
+    charged = pl.col("proposed_rate").clip(upper_bound=pricing.max_rate)
+    returns = (surplus(charged) / pl.col("capital")).fill_null(0).clip(0)
     rows = rows.sort(-returns, "required_rate", "pd_12m", maintain_order=True)
     before = pl.col("limit").cum_sum().shift(fill_value=0)
 
@@ -240,16 +171,12 @@ def _by_chain(rows: pl.DataFrame) -> pl.DataFrame:
 def _profit_by_cutoff(priced: pl.DataFrame, pricing: Pricing) -> pl.DataFrame:
     """Each pays the rate that is proposed, or else the one that it needs, up to the highest."""
     rate = pl.coalesce("proposed_rate", "required_rate").clip(upper_bound=pricing.max_rate)
-    lent, beyond = pl.col("limit") * _YEARS, surplus(rate)
-    curve = (
-        priced.drop_nulls("required_rate")
-        .sort("pd", maintain_order=True)
-        .select(
-            cutoff="pd",
-            lent=pl.col("limit").cum_sum(),
-            expected_profit=(lent * (beyond + pricing.hurdle * pl.col("capital"))).cum_sum(),
-            beyond_hurdle=(lent * beyond).cum_sum(),
-        )
-        .filter(pl.col("cutoff").is_last_distinct())
-    )
+    priced = priced.drop_nulls("required_rate").sort("pd", maintain_order=True)
+    lent, beyond = pl.col("limit") * years_of(priced), surplus(rate)
+    curve = priced.select(
+        cutoff="pd",
+        lent=pl.col("limit").cum_sum(),
+        expected_profit=(lent * (beyond + pricing.hurdle * pl.col("capital"))).cum_sum(),
+        beyond_hurdle=(lent * beyond).cum_sum(),
+    ).filter(pl.col("cutoff").is_last_distinct())
     return curve.reverse().gather_every(max(1, -(-len(curve) // _CURVE_POINTS))).reverse()

@@ -135,7 +135,7 @@ def _positions(loans: pl.DataFrame, assumptions: Assumptions) -> Positions:
     credit = Credit.of(loans, assumptions)
     at_risk, firms = (loans["exposure"] * loans["lgd"]).to_numpy(), _codes(loans["firm"])
     return Positions(
-        *credit.obligors(credit.years.clip(max=1)),
+        *credit.obligors(credit.first_year),
         borrower=np.where(firms > 0, firms, len(loans) + 1 + np.arange(len(loans))),
         chain=_codes(loans["core"]),
         at_risk=at_risk,
@@ -153,7 +153,7 @@ def _by_loan(loans: pl.DataFrame, credit: Credit, assumptions: Assumptions) -> p
     guessed = Credit.of(
         loans.with_columns(pl.col("core_pd").fill_null(assumptions.unrated_pd)), assumptions
     )
-    years, stage = credit.years.clip(max=1), stages(loans, assumptions)
+    years, stage = credit.first_year, stages(loans, assumptions)
     pd, (joint, stressed) = credit.alone(years), guessed.joint(years)
     rated, at_risk = pl.col("core_pd").is_not_null(), pl.col("exposure") * pl.col("lgd")
     weights = risk_weights(loans, assumptions)[0]

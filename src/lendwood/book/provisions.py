@@ -48,7 +48,7 @@ def expected_credit_loss(
     loans: pl.DataFrame, credit: Credit, stage: Ints, assumptions: Assumptions, outlook: Outlook
 ) -> Floats:
     """A year's defaults are discounted from its end, or from maturity. Stage 3's loss is now."""
-    life = np.where(stage > 1, credit.years, credit.years.clip(max=1))
+    life = np.where(stage > 1, credit.years, credit.first_year)
     rate = loans["rate"].fill_null(assumptions.discount_rate).to_numpy() * (stage < 3)
     lost = np.zeros(len(loans))
     for economy, weight in outlook:

@@ -57,7 +57,7 @@ def stress_tests(
         if chain["core_pd"][0] is not None:
             worse = (pl.col("core_pd") * assumptions.downgrade).clip(upper_bound=1)
             add("core_downgrade", core, assumptions.downgrade, chain.with_columns(worse))
-        years = Credit.of(chain, assumptions).years.clip(max=1)
+        years = Credit.of(chain, assumptions).first_year
         pd = over_years(chain["pd_if_core_defaults"].to_numpy(), 1 / years)
         add("core_default", core, None, _at_pds(chain, pd).with_columns(guarantee=0.0))
     for sector, multiple, hit in _sectors(loans, assumptions):
@@ -78,7 +78,7 @@ def _at_pds(loans: pl.DataFrame, pd: Floats) -> pl.DataFrame:
 
 def _revalued(loans: pl.DataFrame, assumptions: Assumptions, economy: Economy | None) -> Floats:
     credit = Credit.of(loans, assumptions)
-    unpaid = credit.unpaid(credit.years.clip(max=1), economy or ANY_ECONOMY)
+    unpaid = credit.unpaid(credit.first_year, economy or ANY_ECONOMY)
     outlook = [(economy, 1.0)] if economy else read_outlook(assumptions.economy)
     ecl = expected_credit_loss(loans, credit, stages(loans, assumptions), assumptions, outlook)
     exposure, weights = loans["exposure"].to_numpy(), risk_weights(loans, assumptions)[0]

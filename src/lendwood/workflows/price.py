@@ -3,7 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from lendwood.book.offers import Offers, make_offers, read_applications
+from lendwood.book.applications import read_applications
+from lendwood.book.offers import Offers, make_offers
 from lendwood.report.offers import write_offers_report
 from lendwood.report.page import report_output
 from lendwood.requests.commands import PriceRequest

@@ -1,0 +1,67 @@
+"""A table of applications, beside what is already lent."""
+
+import polars as pl
+
+from lendwood.book.cells import amounts, check_cells, days_overdue, decisions_of, ids_of
+from lendwood.book.cores import one_for_each_core
+from lendwood.book.loans import Loans, checked, defaulted, require_scored, total
+from lendwood.requests.lending import Pricing
+from lendwood.schema.fields import FieldTable
+from lendwood.schema.firms import as_spelled_in, check_leading_zeros
+from lendwood.schema.results import APPROVE
+from lendwood.wording.messages import Message, Notice
+
+
+def read_applications(columns: FieldTable, lent: FieldTable | None, pricing: Pricing) -> Loans:
+    """With each one's `decision`, its core enterprise's `core_cap`, and what is `core_lent` now."""
+    require_scored(columns)
+    notes, decisions = columns.table.account(), decisions_of(columns)
+    if "decision" in columns:
+        columns.refuse("decision", decisions.is_null(), Message("book.not_a_decision"))
+    decisions = decisions.fill_null(APPROVE)
+    for field, problem in (("pd", "book.unscored"), ("exposure", "book.not_a_request")):
+        columns.refuse(
+            field, columns.numbers(field).is_null() & (decisions == APPROVE), Message(problem)
+        )
+    cores = ids_of(columns, "core")
+    caps = one_for_each_core(columns, "core_cap", amounts(columns, "core_cap"), cores)
+    caps = pl.select(
+        pl.when(cores.is_not_null()).then(pl.coalesce(caps, pl.lit(pricing.core_cap, pl.Float64)))
+    ).to_series()
+    if pricing.core_cap is not None:
+        columns.require("core")
+    used, failed = pl.zeros(len(cores), pl.Float64, eager=True), pl.Series(dtype=pl.String)
+    if lent is not None:
+        notes += [*lent.table.account(), *([Notice("book.no_caps")] * caps.is_null().all())]
+        used, borrowers = _lent_by_core(lent, columns, cores), lent.texts("firm")
+        failed = borrowers.filter(defaulted(lent, borrowers, days_overdue(lent), pricing))
+    firms = ids_of(columns, "firm")
+    is_failed = firms.is_in(as_spelled_in(failed, firms).implode()).fill_null(False)
+    return checked(
+        columns,
+        pricing,
+        notes,
+        failed_elsewhere=failed.to_list(),
+        decision=decisions,
+        core_cap=caps,
+        core_lent=used,
+        defaulted_in_book=is_failed,
+    )
+
+
+def _lent_by_core(lent: FieldTable, applications: FieldTable, cores: pl.Series) -> pl.Series:
+    lent.require("core", "exposure")
+    check_cells(lent)
+    theirs = as_spelled_in(lent.texts("core"), cores)
+    exposure = amounts(lent, "exposure", applications)
+    check_leading_zeros(theirs, cores.drop_nulls(), lent.table.name)
+    lent.refuse("exposure", exposure.is_null(), Message("book.not_an_exposure"))
+    sums = (
+        pl.DataFrame([theirs, exposure])
+        .sort("exposure")
+        .group_by("core")
+        .agg(total(pl.col("exposure")))
+    )
+    return (
+        cores.to_frame().join(sums, "core", "left", maintain_order="left")["exposure"].fill_null(0)
+    )
