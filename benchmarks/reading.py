@@ -10,7 +10,7 @@ import polars as pl
 
 from benchmarks.harness import show, timed, timed_process
 from lendwood.requests.data import Roles
-from lendwood.schema.dataset import prepare
+from lendwood.schema.preparation import prepare
 from lendwood.tables.read import read_chunks, read_table
 from lendwood.tables.write import write_chunks
 from lendwood.wording.messages import words

@@ -20,7 +20,7 @@ from benchmarks.harness import timed
 from lendwood.methods.by_name import fit
 from lendwood.methods.settings import Settings
 from lendwood.requests.data import Roles
-from lendwood.schema.dataset import prepare
+from lendwood.schema.preparation import prepare
 from lendwood.runtime.parallel import threads
 from lendwood.tables.read import read_table
 rows = prepare(read_table(sys.argv[1]), Roles(risky=["1"]), as_declared=True)

@@ -10,7 +10,7 @@ from lendwood.methods import by_name
 from lendwood.methods.settings import Settings
 from lendwood.methods.weka import JavaRandom, row_texts
 from lendwood.requests.data import Roles
-from lendwood.schema.dataset import prepare
+from lendwood.schema.preparation import prepare
 from lendwood.schema.sample import Sample
 from lendwood.tables.read import read_table
 

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lendwood.report import formats
-from lendwood.report.charts import Axis, Chart, Drawing, Series
+from lendwood.report.charts import Axis, Chart, Series
+from lendwood.report.drawing import Drawing
 
 
 @given(st.lists(st.floats(-1e15, 1e15).map(lambda value: round(value, 12)), min_size=1))

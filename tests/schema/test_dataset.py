@@ -4,8 +4,8 @@ import pytest
 
 from lendwood import LendwoodError
 from lendwood.requests.data import Roles
-from lendwood.schema.dataset import prepare
 from lendwood.schema.numbers import read_numbers
+from lendwood.schema.preparation import prepare
 from lendwood.tables.read import read_table
 from lendwood.validation.leaks import find_leaks
 from lendwood.wording.plain import plain

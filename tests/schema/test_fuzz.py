@@ -8,7 +8,7 @@ import pytest
 
 from lendwood import LendwoodError
 from lendwood.requests.data import Roles
-from lendwood.schema.dataset import prepare
+from lendwood.schema.preparation import prepare
 from lendwood.tables.read import read_table
 from lendwood.wording.catalogue import LANGUAGES
 

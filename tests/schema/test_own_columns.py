@@ -7,7 +7,7 @@ import pytest
 import lendwood
 from lendwood import LendwoodError
 from lendwood.requests.data import Roles
-from lendwood.schema.dataset import prepare
+from lendwood.schema.preparation import prepare
 from lendwood.tables.read import read_table
 from tests.panels import firms
 

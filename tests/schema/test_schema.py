@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lendwood import LendwoodError
 from lendwood.requests.data import Roles
-from lendwood.schema.dataset import prepare
+from lendwood.schema.preparation import prepare
 from lendwood.tables.read import read_table
 from lendwood.tables.write import write_table
 from lendwood.wording.messages import words

@@ -57,10 +57,8 @@ def _of_statements(
     history: History, rows: pl.DataFrame, cores: pl.Series | None, flags: RowFlags, paper: bool
 ) -> tuple[dict[str, Floats], dict[str, Floats]]:
     """The paper's indicators, and the further ones."""
-    own, months = (
-        View(history, rows["key"].to_numpy(), rows["known_on"].to_numpy()),
-        rows["month"].to_numpy(),
-    )
+    own = View(history, rows["key"].to_numpy(), rows["known_on"].to_numpy())
+    months = rows["month"].to_numpy()
     codes = work_out(formulas.OF_THE_SME, own, flags)
     if history.closing["published"].is_not_null().any():
         flags.add("period", "undated", own.undated())

@@ -8,7 +8,6 @@ from lendwood.accounts.flags import RowFlags
 from lendwood.accounts.records import Records
 from lendwood.requests.supply_chain import Labelling
 from lendwood.schema.firms import PLAIN_ST, STAR_ST, marked
-from lendwood.schema.periods import day_of_option
 from lendwood.tables.layout import column_names
 from lendwood.wording.messages import Message
 
@@ -19,6 +18,7 @@ def label_rows(
     rows: pl.DataFrame,
     records: Records,
     labelling: Labelling,
+    stated_until: date | None,
     flags: RowFlags,
     notes: list[Message],
 ) -> pl.Series | None:
@@ -32,18 +32,13 @@ def label_rows(
     else:
         notes.append(Message("accounts.no_label"))
         return None
-    until = stated_last_day(labelling) or _observed_until(records)
+    until = stated_until or _observed_until(records)
     id = "accounts.risky_on_the_date" if labelling.same_date else "accounts.risky_within"
     cause = Message(f"accounts.cause.{source}")
     notes.append(Message(id, cause=cause, months=labelling.horizon))
     notes.append(Message("accounts.complete_until", until=until))
     method = _from_names if events is None else _from_events
     return method(rows, statuses, until, labelling, flags)
-
-
-def stated_last_day(labelling: Labelling) -> date | None:
-    given = labelling.observed_until
-    return None if given is None else day_of_option("observed_until", given)
 
 
 def _observed_until(records: Records) -> date:
@@ -73,10 +68,7 @@ def _from_events(
         return _withheld(flagged, unseen, flags)
     rows = _with_horizon(rows, labelling)
     struck = (_last_by(rows, "horizon_end", spells)["date"] > rows["known_on"]).fill_null(False)
-    unusable = {
-        "already_flagged": flagged,
-        "horizon_open": rows["horizon_end"] > until,
-    }
+    unusable = {"already_flagged": flagged, "horizon_open": rows["horizon_end"] > until}
     return _withheld(struck, unusable, flags)
 
 

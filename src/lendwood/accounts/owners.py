@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from lendwood.accounts.statements.forms import DATE_IN_TEXT
+from lendwood.accounts.statements.titles import DATE_IN_TEXT
 from lendwood.schema.periods import period_of
 from lendwood.wording.messages import LendwoodError
 

@@ -8,12 +8,7 @@ from lendwood.accounts.answers import is_risky
 from lendwood.accounts.links import SCORES
 from lendwood.requests.supply_chain import Labelling
 from lendwood.schema.fields import FieldTable
-from lendwood.schema.firms import (
-    PLAIN_ST,
-    as_spelled_in,
-    check_leading_zeros,
-    marked,
-)
+from lendwood.schema.firms import PLAIN_ST, as_spelled_in, check_leading_zeros, marked
 from lendwood.schema.groups import row_hashes
 from lendwood.schema.numbers import parse_numbers
 from lendwood.schema.roles import as_texts
@@ -52,10 +47,8 @@ def read_events(
 ) -> pl.DataFrame:
     """`firm`, `date` and `end` of each event that counts."""
     columns.require("date")
-    firms, named = (
-        _firms(columns, smes, smes, notes),
-        (as_texts(labelling.risky), as_texts(labelling.non_risky)),
-    )
+    firms = _firms(columns, smes, smes, notes)
+    named = (as_texts(labelling.risky), as_texts(labelling.non_risky))
     kinds = columns.texts("event")
     is_event = is_risky(columns, "outcome", *named).fill_null("outcome" not in columns)
     if "outcome" not in columns:

@@ -22,20 +22,7 @@ from lendwood.wording.messages import LendwoodError, Message, Notice
 SIDES = {"links": LINKS, "events": EVENTS, "outcomes": OUTCOMES}
 LEDGERS = {"sales": SALES, "purchases": PURCHASES}
 _SHEET_NAMES = {"sales": "sales|销项|销售", "purchases": "purchase|进项|采购"}
-_NO_DATA = (
-    ".pdf",
-    ".doc",
-    ".docx",
-    ".md",
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".html",
-    ".zip",
-    ".ini",
-    ".db",
-    ".lendwood",
-)
+_NO_DATA = re.compile(r"(?i)\.(pdf|docx?|md|png|jpe?g|html|zip|ini|db|lendwood)")
 
 
 @dataclass(eq=False)
@@ -62,7 +49,7 @@ def each_source(given: Any, output: Path | None = None) -> list[Source]:
     found = [
         path
         for path in sorted(Path(given).rglob("*"))
-        if path.is_file() and path.suffix.lower() not in _NO_DATA and path.resolve() != output
+        if path.is_file() and not _NO_DATA.fullmatch(path.suffix) and path.resolve() != output
         # Hidden files, and those by which Excel marks a workbook as open
         if not any(part.startswith((".", "~$", "_")) for part in path.relative_to(given).parts)
     ]

@@ -11,9 +11,9 @@ from itertools import pairwise
 from lendwood import __version__
 from lendwood.cli import usage
 from lendwood.cli.flags import Terminal
-from lendwood.cli.terminal import labelled, note
+from lendwood.cli.terminal import note
 from lendwood.wording.catalogue import LANGUAGES, entries
-from lendwood.wording.messages import LendwoodError, speaking, words
+from lendwood.wording.messages import LendwoodError, labelled, speaking, words
 
 BAD_INPUT, INTERRUPTED, TERMINATED = 1, 130, 143
 

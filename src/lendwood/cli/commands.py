@@ -52,10 +52,8 @@ class Command:
         return " ".join(map(quoted, ["lendwood", self.request.command, *inputs, *options]))
 
     def show_help(self) -> None:
-        name, pairs = (
-            self.request.command,
-            list(zip(self.entries, self.parser().params, strict=True)),
-        )
+        name = self.request.command
+        pairs = list(zip(self.entries, self.parser().params, strict=True))
         inputs = [described(*pair) for pair in pairs if not pair[0].rule]
         options = [described(*pair) for pair in pairs if pair[0].rule]
         t, line = words(), " ".join(["lendwood", name, *(shown for shown, _ in inputs)])

@@ -7,11 +7,18 @@ from typing import Any
 
 import lendwood
 from lendwood.cli.commands import COMMANDS
-from lendwood.cli.terminal import labelled, note, say, say_grids, say_json, working, wrapped
+from lendwood.cli.terminal import note, say, say_grids, say_json, working, wrapped
 from lendwood.report.formats import whole
 from lendwood.report.grids import grid, page_words
 from lendwood.requests.commands import AppRequest
-from lendwood.wording.messages import LendwoodError, LendwoodWarning, Message, speaking, words
+from lendwood.wording.messages import (
+    LendwoodError,
+    LendwoodWarning,
+    Message,
+    labelled,
+    speaking,
+    words,
+)
 
 ALARM_STATUS = 3  # 1 is an error, and 2 a mistake in the command line
 
@@ -153,15 +160,11 @@ def monitor(json: bool = False, **given: Any) -> int:
     else:
         with speaking(words(lendwood.load(given["model"]).lang).lang):
             t = page_words("monitoring")
-            grids, shares = monitoring_grids(t, result, most=10), (result.mean_pd, result.refused)
-            say(
-                "\n"
-                + t("commands.book", pd=shares[0], refused=shares[1], flagged=result.flagged_rows)
-            )
-            say_grids(
-                *map(grids.get, ("stability", "concentration", "migrations", "backtest", "ranking"))
-            )
-            say_grids(*map(grids.get, ("benchmark", "swaps")))
+            grids = monitoring_grids(t, result, most=10)
+            book = {"pd": result.mean_pd, "refused": result.refused, "flagged": result.flagged_rows}
+            say("\n" + t("commands.book", **book))
+            say_grids(*map(grids.get, ("stability", "concentration", "migrations", "backtest")))
+            say_grids(*map(grids.get, ("ranking", "benchmark", "swaps")))
             _conclude(result)
     _wrote(given, "report")
     return ALARM_STATUS if result.verdict.level == "alarm" else 0
@@ -197,13 +200,8 @@ def portfolio(json: bool = False, **given: Any) -> None:
         say_json(result.to_json())
     else:
         summary = BookSummary(result)
-        say(
-            summary.t(
-                "commands.labelled",
-                label=summary.t("exposure"),
-                text=summary.money(summary.exposure),
-            )
-        )
+        exposure = summary.money(summary.exposure)
+        say(summary.t("commands.labelled", label=summary.t("exposure"), text=exposure))
         for sentence in (*summary.headline(), *(text for _, text in summary.findings())):
             say(wrapped(sentence))
         grids = summary.grids(cores=12, loans=5)

@@ -34,10 +34,6 @@ def note(text: object) -> None:
     print(printable(str(text)), file=sys.stderr)
 
 
-def labelled(level: str, text: object) -> Message:
-    return Message("commands.labelled", label=Message(f"terms.level.{level}"), text=text)
-
-
 def say_json(document: Any) -> None:
     import json
 

@@ -1,10 +1,9 @@
 """Help pages, and what is said of a mistake in the command line."""
 
-import difflib
 from collections.abc import Iterable
 
-from lendwood.cli.terminal import labelled, note, printable, say, wrapped
-from lendwood.wording.messages import Message, words
+from lendwood.cli.terminal import note, printable, say, wrapped
+from lendwood.wording.messages import Message, did_you_mean, labelled, words
 
 MISTAKE = 2  # the exit status
 _INDENT = 28
@@ -23,10 +22,7 @@ def show_help(usage: str, about: str, sections: dict[str, Iterable[tuple[str, st
 
 
 def unknown(id: str, name: str, known: Iterable[str]) -> Message:
-    close = difflib.get_close_matches(name, list(known), n=1)
-    return Message(
-        id, name=name, hint=Message("terms.did_you_mean", name=close[0]) if close else ""
-    )
+    return Message(id, name=name, hint=did_you_mean(name, known))
 
 
 def refuse(message: Message, command: str) -> int:

@@ -60,7 +60,7 @@ class TunedRSRABClassifier(_CreditClassifier):
     ratios : bool
         Look for differences and quotients of columns that clearly help.
     increasing, decreasing : list of column names or positions
-        ColumnKeys whose rise may only raise, or only lower, the probability of risky.
+        Columns whose rise may only raise, or only lower, the probability of risky.
     risky : label or None
         The risky class; by default the second of `classes_`.
     random_state : int, RandomState or None

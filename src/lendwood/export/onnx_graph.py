@@ -105,10 +105,8 @@ def _read(graph: Graph, model: CreditModel, column: int, name: str) -> tuple[str
     if not predictor.levels:
         value = graph.finite(name)
         low, high = map(graph.constant, predictor.far_range or (-np.inf, np.inf))
-        above, below = (
-            graph.add("GreaterOrEqual", value, low),
-            graph.add("LessOrEqual", value, high),
-        )
+        above = graph.add("GreaterOrEqual", value, low)
+        below = graph.add("LessOrEqual", value, high)
         is_sound = graph.add("And", above, below)
         for code in predictor.special:
             is_sound = graph.add("Or", is_sound, graph.add("Equal", value, graph.constant(code)))

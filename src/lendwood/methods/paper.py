@@ -12,13 +12,7 @@ import numpy as np
 from lendwood.ensemble.ensemble import Ensemble, Leaves
 from lendwood.methods.boosting import Booster
 from lendwood.methods.settings import Settings
-from lendwood.methods.subspaces import (
-    Member,
-    assemble,
-    draw_subspaces,
-    fit_members,
-    subspace_size,
-)
+from lendwood.methods.subspaces import Member, assemble, draw_subspaces, fit_members, subspace_size
 from lendwood.methods.weka import RowTexts, weka_subspaces
 from lendwood.requests.modelling import BOOSTED
 from lendwood.runtime.arrays import Floats, Ints

@@ -50,11 +50,7 @@ _FORMATS: dict[str, Callable[..., str]] = {
         (percent, "share refused type_i_error type_ii_error f_measure fp_rate downgraded upgraded"),
         (_FINE_PERCENT, "upper_pd mean_pd expected_rate risky_rate cutoff accuracy"),
         (fixed, "auc gini ks psi noise alarm_noise cost difference coefficient_of_variation index"),
-        (fixed, "downgrade_bandwidth upgrade_bandwidth development now"),
-        (
-            fixed,
-            "benchmark_auc woe",
-        ),
+        (fixed, "downgrade_bandwidth upgrade_bandwidth development now benchmark_auc woe"),
         (_FINE, "log_loss brier standard_error"),
         (p_value, "jeffreys_p p"),
     )

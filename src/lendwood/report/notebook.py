@@ -107,10 +107,8 @@ def _(result: Monitoring) -> _Summary:
 @_summary.register
 def _(result: Recalibration) -> _Summary:
     t = page_words("recalibration")
-    charts, grids = (
-        recalibration.recalibration_charts(t, result),
-        recalibration.recalibration_grids(t, result),
-    )
+    charts = recalibration.recalibration_charts(t, result)
+    grids = recalibration.recalibration_grids(t, result)
     drawn = {"grade_figure": charts["grades"]} if "grades" in charts else {}
     return _concluded(t, result.verdict, result.findings, drawn, grids["settings"])
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lendwood import __version__
 from lendwood.report import common_grids, formats, grids
-from lendwood.report.charts import Drawing
+from lendwood.report.drawing import Drawing
 from lendwood.runtime.outputs import Output, atomic_path, is_marked
 from lendwood.wording.catalogue import LANGUAGES, entries
 from lendwood.wording.messages import speaking
@@ -41,7 +41,7 @@ def report_output(path: str | Path | None, *kinds: str) -> Output:
     """An earlier report of one of those kinds is known by its title, in any language."""
     titles = [entries(lang, kind)[f"{kind}.title"] for kind in kinds for lang in LANGUAGES]
     marks = [f'<p class="brand">Lendwood</p>\n  <h1>{title}</h1>'.encode() for title in titles]
-    return Output(path, lambda found: any(is_marked(found, mark) for mark in marks))
+    return Output(path, lambda found: is_marked(found, *marks))
 
 
 def write_page(path: str | Path, t: Words, **content: object) -> None:

@@ -114,13 +114,7 @@ class BookSummary(LendingSummary):
             "rwa": result.rwa,
         }
         rows += [row(self.t("total"), whole_book)] * (by == "stage")
-        return grid(
-            self.t,
-            title,
-            rows,
-            out_of=out_of,
-            styles={len(totals): "total"},
-        )
+        return grid(self.t, title, rows, out_of=out_of, styles={len(totals): "total"})
 
     def _stress(self) -> Grid:
         t, base = self.t, self.result.stress[0]

@@ -1,6 +1,5 @@
 """The Python door: a request as a function with real keywords, help and plain errors."""
 
-import difflib
 import inspect
 import textwrap
 from collections.abc import Callable
@@ -9,7 +8,7 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from lendwood.requests.declaration import declared
-from lendwood.wording.messages import LendwoodError, Message, speaking, words
+from lendwood.wording.messages import LendwoodError, did_you_mean, speaking, words
 
 Keywords = ParamSpec("Keywords")
 Asked = TypeVar("Asked")
@@ -56,8 +55,7 @@ def _function(request: Any, run: Callable[..., Any]) -> Any:
 def _request(request: Any, function: str, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     entries = {entry.name: entry for entry in declared(request)}
     for keyword in sorted(keywords.keys() - entries.keys()):
-        close = difflib.get_close_matches(keyword, entries, n=1)
-        hint = Message("terms.did_you_mean", name=close[0]) if close else ""
+        hint = did_you_mean(keyword, entries)
         raise LendwoodError("options.no_keyword", function=function, keyword=keyword, hint=hint)
     places = request.__match_args__
     if given and entries[places[0]].is_repeatable:

@@ -1,6 +1,5 @@
 """What a book's figures and an offer take for granted, as options or in a policy file."""
 
-import difflib
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 
 from lendwood.requests.declaration import File, Names, Options, Pairs, declared, option, read_pairs
 from lendwood.requests.running import Seeded
-from lendwood.wording.messages import LendwoodError, Message
+from lendwood.wording.messages import LendwoodError, did_you_mean
 
 RATING_SCALES = "international", "china"
 LONGEST_TERM = 18_263  # days in 50 years
@@ -90,8 +89,7 @@ class WithPolicy(Options):
         stated = {key.replace("-", "_"): value for key, value in stated.items()}
         known = [entry.name for group in (Assumptions, Pricing) for entry in declared(group)]
         for key in sorted(stated.keys() - set(known)):
-            close = difflib.get_close_matches(key, known, n=1)
-            hint = Message("terms.did_you_mean", name=close[0]) if close else ""
+            hint = did_you_mean(key, known)
             raise LendwoodError("options.not_in_policy", path=path, key=key, hint=hint)
         given = {key: value for key, value in keywords.items() if value is not None}
         if isinstance(stated.get("rating_pds"), dict) and "rating_pds" in given:

@@ -4,11 +4,7 @@ from importlib.util import find_spec
 
 from lendwood.wording.messages import LendwoodError, Message, Option
 
-MODULES = {
-    "dask": ("distributed",),
-    "onnx": ("onnx",),
-    "stat": ("pyreadstat",),
-}
+MODULES = {"dask": ("distributed",), "onnx": ("onnx",), "stat": ("pyreadstat",)}
 
 
 def require_extra(extra: str, feature: Option | Message) -> None:

@@ -27,17 +27,10 @@ BALANCES, FLOWS = _layout("balances"), _layout("flows")
 ITEMS = BALANCES | FLOWS
 STATEMENTS, FORMS = _layout("statements") | ITEMS, _layout("forms")
 LINKS, EVENTS, OUTCOMES = map(_layout, ("links", "events", "outcomes"))
-SHARES = (
-    "pd",
-    "core_pd",
-    "guarantee",
-    "lgd",
-    "pd_at_origination",
-    "rate",
-)  # may be headed as percents
+_SHARES = "pd", "core_pd", "guarantee", "lgd", "pd_at_origination", "rate"  # perhaps as percents
 LOANS = {
     field: tuple(
-        name + sign for name in names for sign in ("", "(%)", "%")[: 3 if field in SHARES else 1]
+        name + sign for name in names for sign in ("", "(%)", "%")[: 3 if field in _SHARES else 1]
     )
     for field, names in _layout("loans").items()
 }

@@ -1,6 +1,5 @@
 """Finding columns by name, whatever their case, width or spacing."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -8,22 +7,14 @@ from functools import lru_cache
 
 from lendwood.tables.table import Table
 from lendwood.wording.catalogue import LANGUAGES
-from lendwood.wording.messages import LendwoodError, Message, Option, Text
+from lendwood.wording.messages import LendwoodError, Message, Option, Text, did_you_mean
 from lendwood.wording.words import Door, Words
 
 # In order of preference: a code says more surely which firm is meant than a name does.
 FIRM_NAMES = (
     *("firm", "firm id", "firm code", "Stkcd", "证券代码", "股票代码", "ts code", "company id"),
-    *(
-        "company code",
-        "公司代码",
-        "企业代码",
-        "企业代号",
-        "企业编号",
-        "企业ID",
-        "统一社会信用代码",
-        "Wind代码",
-    ),
+    *("company code", "公司代码", "企业代码", "企业代号", "企业编号", "企业ID"),
+    *("统一社会信用代码", "Wind代码"),
     *("stock code", "ticker", "symbol", "gvkey", "permno", "cik", "isin", "sme", "sme id"),
     *("borrower id", "obligor id", "customer id", "client id", "supplier id", "enterprise id"),
     *("entity id", "客户编号", "客户号", "客户代码", "客户ID", "company", "borrower", "obligor"),
@@ -135,9 +126,8 @@ def require_column(table: Table, name: str, option: Option) -> str:
     """The column that the user named with `option`."""
     column = find_column(table, str(name))
     if column is None:
-        hint = Message("schema.it_has", columns=table.frame.columns)
-        for close in difflib.get_close_matches(str(name), table.frame.columns, n=1):
-            hint = Message("terms.did_you_mean", name=close)
+        headers = table.frame.columns
+        hint = did_you_mean(str(name), headers) or Message("schema.it_has", columns=headers)
         raise LendwoodError(
             "schema.no_column", table=table.name, name=name, option=option, hint=hint
         )

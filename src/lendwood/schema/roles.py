@@ -10,13 +10,7 @@ import polars as pl
 
 from lendwood.requests.data import Roles
 from lendwood.requests.declaration import Pairs, listed, read_pairs
-from lendwood.schema.names import (
-    FIRM_NAMES,
-    PERIOD_NAMES,
-    find_columns,
-    is_unnamed,
-    require_column,
-)
+from lendwood.schema.names import FIRM_NAMES, PERIOD_NAMES, find_columns, is_unnamed, require_column
 from lendwood.schema.periods import counts_periods, holds_periods
 from lendwood.schema.results import FLAGS, our_columns
 from lendwood.schema.special import MOST_CODES

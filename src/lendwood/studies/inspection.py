@@ -7,10 +7,10 @@ import numpy as np
 
 from lendwood.requests.data import Roles
 from lendwood.schema.columns import read_column, settle
-from lendwood.schema.dataset import labelled_part
 from lendwood.schema.kinds import Column
 from lendwood.schema.labels import Outcomes, guess_outcomes, learn_outcomes
 from lendwood.schema.periods import read_timing, span
+from lendwood.schema.preparation import labelled_part
 from lendwood.schema.roles import as_texts, assign_roles, find_target, named_outcomes
 from lendwood.schema.schema import as_matrix
 from lendwood.schema.texts import is_missing, read_distinct

@@ -111,10 +111,8 @@ def _selected(whole: Reference, pd: Floats, truth: Truth) -> Reference:
     then, then_truth = whole.rows(model.baseline.unseen)
     best = whole
     for cutoff in (model.cutoff, float(pd.max()) * 1.001):
-        expected, found = (
-            best.rows(model.baseline.unseen)[1].mean(then >= cutoff),
-            truth.mean(pd >= cutoff),
-        )
+        expected = best.rows(model.baseline.unseen)[1].mean(then >= cutoff)
+        found = truth.mean(pd >= cutoff)
         is_missed = _LEAST_CUT <= expected <= 0.95 and expected * firms >= _FEWEST_CUT
         if is_missed and found < _OVERRIDES * expected:
             share = then_truth.mean(then >= cutoff)

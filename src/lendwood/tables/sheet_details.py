@@ -107,10 +107,8 @@ def _of_xls(path: Path, name: str) -> Details:
     try:
         with xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True) as book:
             formats = {key: _width(each.format_str or "") for key, each in book.format_map.items()}
-            widths, sheet = (
-                [formats.get(xf.format_key) for xf in book.xf_list],
-                book.sheet_by_name(name),
-            )
+            widths = [formats.get(xf.format_key) for xf in book.xf_list]
+            sheet = book.sheet_by_name(name)
             places = [(r, c) for r in range(sheet.nrows * any(widths)) for c in range(sheet.ncols)]
             padded = {at: width for at in places if (width := widths[sheet.cell_xf_index(*at)])}
     except Exception:  # xlrd trips on some exported files, whose values have been read all the same

@@ -35,9 +35,8 @@ def suspects(block: pl.DataFrame, is_last: bool) -> Bools:
         ).to_numpy()
         found[-_LAST_ROWS:] |= _are_large(block)
     if found.sum() > _LAST_ROWS:  # a name that many rows share is a category, such as "total loss"
-        found &= names.to_frame().select(
-            5 * pl.len().over(pl.first()) < len(names)
-        ).to_series().to_numpy() | _is_no_firm(names)
+        is_rare = names.to_frame().select(5 * pl.len().over(pl.first()) < len(names)).to_series()
+        found &= is_rare.to_numpy() | _is_no_firm(names)
     return found
 
 

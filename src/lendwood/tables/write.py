@@ -1,9 +1,6 @@
 """Tables to CSV, xlsx, Parquet or JSON Lines, by the extension. Users' text stays text."""
 
-import codecs
-import io
 import re
-import shutil
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
@@ -15,14 +12,14 @@ import polars as pl
 
 from lendwood.runtime.outputs import Output, atomic_path
 from lendwood.tables import limits
+from lendwood.tables.delimited_writer import write_delimited
 from lendwood.tables.excel_writer import SHEET_ROWS, write_workbook
-from lendwood.tables.numerals import CODE, WHOLE, are_numerals, parse_plain
+from lendwood.tables.numerals import CODE, WHOLE, parse_plain
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError
 
 EXTENSIONS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
 _HEADER_BYTES = 1 << 20
-_NEEDS_CARE = r"^(\s*[=+@＝＋－＠]|\s+-|-[0-9.]*[^0-9.]|$)"
 _SPELLING = ("CSV", "Excel")  # formats whose text columns may hold numbers
 
 
@@ -81,7 +78,7 @@ def write_chunks(
     with atomic_path(path) as draft:
         if extension in (".csv", ".tsv"):
             separator = "\t" if extension == ".tsv" else ";" if decimal == "," else ","
-            _write_delimited(frames, draft, separator, decimal)
+            write_delimited(map(_flat, frames), draft, separator, decimal)
             return
         spelled = like.frame.columns if like is not None and like.format in _SPELLING else []
         with TemporaryDirectory(dir=draft.parent, prefix=draft.stem) as folder:
@@ -89,66 +86,13 @@ def write_chunks(
             parts, types = _spool(frames, Path(folder), spelled if is_csv else [], decimal)
             typed = (_with_types(pl.read_ipc(part.read_bytes()), types, decimal) for part in parts)
             if extension == ".xlsx":
-                check_rows(
-                    path,
-                    (
-                        pl.scan_ipc(part, glob=False).select(pl.len()).collect().item()
-                        for part in parts
-                    ),
-                )
+                sizes = (pl.scan_ipc(part, glob=False).select(pl.len()) for part in parts)
+                check_rows(path, (size.collect().item() for size in sizes))
                 write_workbook(types.names(), _sheet_rows(typed, spelled, decimal), draft)
             elif extension == ".parquet":
                 _write_parquet(typed, draft)
             else:
                 _write_json_lines(typed, draft)
-
-
-def _write_delimited(
-    frames: Iterable[pl.DataFrame], draft: Path, separator: str, decimal: str | None
-) -> None:
-    is_ascii, has_mark = True, False
-    with draft.open("wb") as file:
-        for index, frame in enumerate(frames):
-            parts = [_all_defused(_flat(frame))]
-            if index == 0:
-                parts.insert(0, _defused(pl.Series(frame.columns)).to_frame().transpose())
-            buffer = io.BytesIO()
-            for part in parts:
-                part.write_csv(
-                    buffer, include_header=False, separator=separator, decimal_comma=decimal == ","
-                )
-            text = buffer.getvalue()
-            is_ascii = is_ascii and text.isascii()
-            # Excel reads UTF-8 only after this mark, which some programs trip on. ASCII needs none.
-            if index == 0 and not is_ascii:
-                has_mark = file.write(codecs.BOM_UTF8) > 0
-            file.write(text)
-    if not is_ascii and not has_mark:
-        with atomic_path(draft) as marked, marked.open("wb") as file, draft.open("rb") as unmarked:
-            file.write(codecs.BOM_UTF8)
-            shutil.copyfileobj(unmarked, file)
-
-
-def _all_defused(frame: pl.DataFrame) -> pl.DataFrame:
-    """Most columns hold nothing worse than a negative number, which one quick search shows."""
-    frame = pl.DataFrame([column.alias(str(i)) for i, column in enumerate(frame)])
-    found = frame.select(pl.col(pl.String).str.contains(_NEEDS_CARE).any())
-    return frame.with_columns(_defused(frame[flag.name]) for flag in found if flag.item())
-
-
-def _defused(column: pl.Series) -> pl.Series:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if column.dtype != pl.String:
-        return column
-    if (column == "").any():
-        column = column.replace("", None)  # or polars would write a pair of quotes
-    at = column.str.contains(r"^\s*[-=+@＝＋－＠]").arg_true()
-    at = at.filter(column.gather(at).cast(pl.Float64, strict=False).is_null())
-    if at.is_empty():
-        return column
-    texts = column.gather(at)
-    harmless = are_numerals(texts) | texts.str.contains(r"^\s*-+\s*$")
-    return column.clone().scatter(at, texts.zip_with(harmless, "'" + texts))
 
 
 def _flat(frame: pl.DataFrame, keep_nested: bool = False) -> pl.DataFrame:

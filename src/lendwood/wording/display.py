@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from lendwood.wording.messages import Message
+from lendwood.wording.messages import labelled
 
 
 class Displayed:
@@ -17,7 +17,4 @@ class Concluded(Displayed):
 
     def __repr__(self: Any) -> str:
         lines = [("verdict", self.verdict), *((found.level, found) for found in self.findings)]
-        return "\n".join(
-            str(Message("commands.labelled", label=Message(f"terms.level.{level}"), text=text))
-            for level, text in lines
-        )
+        return "\n".join(str(labelled(level, text)) for level, text in lines)

@@ -1,8 +1,9 @@
 """Notes and errors as data, and the language and door that are in force to word them."""
 
+import difflib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -83,6 +84,16 @@ class LendwoodError(ValueError):
 
 def _error_of(message: Message) -> LendwoodError:
     return LendwoodError(message.id, **message.fields)
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> Text:
+    """The nearest of the known names as a hint, or nothing."""
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return Message("terms.did_you_mean", name=close[0]) if close else ""
+
+
+def labelled(level: str, text: object) -> Message:
+    return Message("commands.labelled", label=Message(f"terms.level.{level}"), text=text)
 
 
 def words(otherwise: str = DEFAULT_LANGUAGE) -> Words:

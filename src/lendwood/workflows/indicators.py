@@ -1,6 +1,7 @@
 """From statements and invoices to a table of indicators."""
 
 from dataclasses import dataclass
+from datetime import date
 from itertools import chain
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import polars as pl
 
 from lendwood.accounts.flags import RowFlags
 from lendwood.accounts.indicators import indicator_table
-from lendwood.accounts.labelling import label_rows, stated_last_day, with_outcomes
+from lendwood.accounts.labelling import label_rows, with_outcomes
 from lendwood.accounts.records import read_records
 from lendwood.accounts.relations import read_outcomes
 from lendwood.accounts.rows import rows_for
@@ -71,11 +72,8 @@ def indicators(request: IndicatorsRequest) -> Indicators:
     """
     output = request.output
     table = table_output(output, ("firm", "period", "flags"))
-    earlier = (
-        Path(output).resolve()
-        if output and Path(output).is_file() and table.is_ours(Path(output))
-        else None
-    )
+    is_renewed = output and Path(output).is_file() and table.is_ours(Path(output))
+    earlier = Path(output).resolve() if output and is_renewed else None
     files = each_source(request.statements, earlier)
     others = {kind: each_source(getattr(request, kind), earlier) for kind in LEDGERS}
     others |= {kind: [given] for kind in SIDES if (given := getattr(request, kind)) is not None}
@@ -83,16 +81,16 @@ def indicators(request: IndicatorsRequest) -> Indicators:
         raise LendwoodError("accounts.no_statements")
     check_outputs([table], [*files, *chain(*others.values())], request.overwrite)
     dates = [day_of_option("as_of", text) for text in as_texts(request.as_of)]
-    stated_last_day(request)  # refused now if it is no date, and not after the work
+    until = (
+        day_of_option("observed_until", request.observed_until) if request.observed_until else None
+    )
     headers = HeaderMap(request.mapping, STATEMENTS, *SIDES.values(), *LEDGERS.values())
     sources = open_sources(files, others, request.part(ReadOptions), headers)
     records, notes = read_records(sources, request), sources.notes
 
     rows = rows_for(records.history, records.sales, records.links, dates)
-    if (
-        records.sales
-        and (rows["period"].sort()[-1] - (last := records.sales.last_day)).days > _IDLE_DAYS
-    ):
+    last = records.sales.last_day if records.sales else date.max
+    if (rows["period"].sort()[-1] - last).days > _IDLE_DAYS:
         notes.append(Notice("accounts.ledger_ends", last=last))
     flags = RowFlags(len(rows))
     frame = indicator_table(records, rows, flags, request.paper)
@@ -101,7 +99,7 @@ def indicators(request: IndicatorsRequest) -> Indicators:
         outcomes = read_outcomes(sources.side["outcomes"], records.firms, request, notes)
         frame, label = with_outcomes(frame, *outcomes, flags)
     else:
-        label = label_rows(rows, records, request, flags, notes)
+        label = label_rows(rows, records, request, until, flags, notes)
     frame = frame.with_columns(flags.texts(), *([] if label is None else [label]))
     if output is not None:
         write_table(frame, output)

@@ -7,8 +7,9 @@ import numpy as np
 from lendwood.methods.constraints import directions
 from lendwood.requests.commands import CompareRequest, TrainRequest
 from lendwood.requests.declaration import listed
-from lendwood.schema.dataset import Dataset, prepare
+from lendwood.schema.dataset import Dataset
 from lendwood.schema.names import is_rating_name, require_column
+from lendwood.schema.preparation import prepare
 from lendwood.tables.read import read_table
 from lendwood.validation.discrimination import auc
 from lendwood.validation.leaks import find_leaks

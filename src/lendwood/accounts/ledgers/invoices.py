@@ -52,11 +52,9 @@ def read_invoices(kind: str, columns: FieldTable, own_firm: str, notes: list[Mes
         return np.append(texts.str.contains(pattern).to_numpy(), False)[positions]
 
     firms, partners = run(ids, ["firm", partner])
-    day, amount, is_void = (
-        columns.dates("date"),
-        _net_amounts(columns, notes),
-        matches("status", _VOID) & ~matches("status", _NOT_VOID),
-    )
+    day = columns.dates("date")
+    amount = _net_amounts(columns, notes)
+    is_void = matches("status", _VOID) & ~matches("status", _NOT_VOID)
     no_firm = np.append(firm_keys(firms[0]).is_null().to_numpy(), True)[firms[1]]
     columns.refuse("firm", pl.Series(no_firm), Message("accounts.no_firm"))
     columns.refuse("date", day.is_null(), Message("accounts.no_invoice_date"))

@@ -56,9 +56,7 @@ def read_ledger(
     rest = {key: np.concatenate([part.columns[key] for part in parts]) for key in parts[0].columns}
     invoice = row_hashes(firm, partner, rest["day"], rest.pop("number"))
     rows = _without_duplicates(row_hashes(invoice, rest["amount"], rest.pop("line")), rest)
-    if (
-        len({part.has_lines for part in parts}) > 1
-    ):  # an invoice that is given whole and by its lines
+    if len({part.has_lines for part in parts}) > 1:  # an invoice may be given both ways
         is_line = np.concatenate([np.full(len(part.firms[1]), part.has_lines) for part in parts])
         rows = rows[~(is_line & np.isin(invoice, invoice[~is_line]))[rows]]
     if len(rows) < len(firm):

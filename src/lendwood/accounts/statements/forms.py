@@ -1,15 +1,15 @@
 """Statements whose items run down the rows: statutory forms, yfinance's and analysts' sheets."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from lendwood.accounts.statements.titles import Title, last_day_in, read_title
 from lendwood.requests.data import ReadOptions
 from lendwood.schema.fields import HeaderMap
 from lendwood.schema.headers import FORMS, ITEMS, STATEMENTS
@@ -24,28 +24,7 @@ from lendwood.tables.table import row_error
 from lendwood.tables.workbook import Cells
 from lendwood.wording.messages import LendwoodError, Message
 
-DATE_IN_TEXT = re.compile(
-    r"(?<!\d)(?:19|20)\d\d(?: ?年 ?(?:第?\d\d? ?[月期](?: ?\d\d? ?日)?"
-    r"|[第前]?[1-4一二三四]季度?|上半年|半年度|度)?"
-    r"|[-/.]\d\d?(?:[-/.]\d\d?)?|\d{4}|\d\d|[qQ][1-4])?(?!\d)"
-)
-_MONTH_RANGE = re.compile(r"(?<=年) ?\d\d? ?[月期]? ?[-—–~至] ?(?=\d\d? ?[月期])")
-_SPLIT_DATE = re.compile(
-    r"(?<=\d[年月])\t(?=\d\d?\t?[月日期])"
-    r"|(?<=\d)\t(?=[年月日期](?:\t|$))|(?<=\t[年月])\t(?=\d)",
-    re.M,
-)
 _LABEL = re.compile(r"([:：]|期[起止]|日期|时间)\s*$")
-_FIRM = re.compile(
-    r"(?i)(?:(?:编制|编报|核算|填报)单位|(?:纳税人|单位|企业|公司)名称|company|firm|entity)"
-    r" ?[:\t][ \t]*"
-    r"(.*?)(?=\t|  | ?(?<!\d)(?:19|20)\d\d ?[-/年]| ?(?:金额)?单位 ?:|$)"
-)
-_NOT_THE_PERIOD = re.compile(
-    r"(?<=[一-鿿]{2})(?<!报表|报告|截止|截至|会计|所属|债表|起止)(?:日期|时间) ?[:\t]\s*\S+"
-    r"|(?i:(?:export|print|generat|creat|download|fil|prepar)ed(?: on| at)?) ?:?\s*\S+"
-    r"|\S*\[\d{4}\]\S*|\S*识别号 ?[:\t]\s*\S+"
-)
 _ROLES = {name_key(name): (role, place) for role in FORMS for place, name in enumerate(FORMS[role])}
 _KEYS = {name_key(name): key for key in ("firm", "period", "published") for name in STATEMENTS[key]}
 _NIL_IF_BLANK = {
@@ -109,8 +88,9 @@ class FormReader:
                 self._headers.seen |= {name_key(texts[column]) for column, _, _ in labels}
                 above = []
             elif _is_header(texts, is_first=not blocks):
+                earlier = blocks[-1].title if blocks else Title()
                 blocks.append(
-                    _Block(grid, number, texts, [*above, "\t".join(texts[:1])], blocks[-1:])
+                    _Block(grid, number, texts, read_title([*above, *texts[:1]], earlier))
                 )
                 above = []
             elif not blocks or not any(map(is_numeral, texts)):
@@ -148,28 +128,13 @@ def _is_date(text: str) -> bool:
 class _Block:
     """A header, the title above it, and the items below."""
 
-    def __init__(
-        self, grid: CellGrid, row: int, header: list[str], above: list[str], before: list["_Block"]
-    ) -> None:
-        self.grid, self.row, self.header = grid, row, header
+    def __init__(self, grid: CellGrid, row: int, header: list[str], title: Title) -> None:
+        self.grid, self.row, self.header, self.title = grid, row, header, title
         self.lines: list[tuple[int, int, str, int]] = []  # row, column, item and rank
-        title = _SPLIT_DATE.sub("", unicodedata.normalize("NFKC", "\n".join(above)))
-        named = (found[1].strip() for found in map(_FIRM.search, title.splitlines()) if found)
-        days = DATE_IN_TEXT.findall(
-            _MONTH_RANGE.sub("", _NOT_THE_PERIOD.sub("", _FIRM.sub("", title)))
-        )
-        self.firm: str | None = next(named, None)
-        self.day: date | None = _last_day(days)
-        self.unit: float | None = stated_unit(title)
-        for earlier in before:
-            self.firm, self.day = self.firm or earlier.firm, self.day or earlier.day
-            self.unit = self.unit or earlier.unit
 
     def statements(self, options: ReadOptions, file_name: str) -> list[FormStatement]:
-        grid, keys = (
-            self.grid,
-            {_KEYS.get(name_key(text)): at for at, text in enumerate(self.header)},
-        )
+        grid = self.grid
+        keys = {_KEYS.get(name_key(text)): at for at, text in enumerate(self.header)}
         halves = sorted({column for _, column, _, _ in self.lines})
         columns = {half: self._columns(half, halves, options) for half in halves}
         cells = [
@@ -198,27 +163,17 @@ class _Block:
             return list(read_periods(grid.table(key, at, options), key).tolist())
 
         found: dict[tuple[Any, ...], FormStatement] = {}
-        firm = self.firm
-        for (row, column, half, item, when), value, named, period, published, at in zip(
-            cells,
-            values,
-            own("firm"),
-            own("period"),
-            own("published"),
-            range(len(cells)),
-            strict=True,
+        said = zip(cells, values, own("firm"), own("period"), own("published"), strict=True)
+        for at, ((row, column, half, item, when), value, named, period, published) in enumerate(
+            said
         ):
             is_statutory = when in ("closing", "year_start", "year_ago")
-            firm, day = (
-                named or self._firm_above(row, keys.get("firm")),
-                when if isinstance(when, date) else period or self._date(file_name),
-            )
+            firm = named or self._firm_above(row, keys.get("firm"))
+            day = when if isinstance(when, date) else period or self._date(file_name)
             is_opening = when in ("year_start", "year_ago")
             if is_opening:
-                published, day = (
-                    day,
-                    date(day.year - 1, 12, 31) if when == "year_start" else _year_before(day),
-                )
+                published = day
+                day = date(day.year - 1, 12, 31) if when == "year_start" else _year_before(day)
             statement = FormStatement(
                 firm, day, is_opening, published, table.place(at), is_statutory
             )
@@ -226,7 +181,7 @@ class _Block:
             unit = (
                 stated_unit(cell_text(grid.cells[row][half]))
                 or stated_unit(self.header[column])
-                or self.unit
+                or self.title.unit
                 or 1
             )
             if np.isnan(value) and is_statutory and item in _NIL_IF_BLANK:
@@ -243,7 +198,8 @@ class _Block:
             else (cells[column : column + 1] for cells in self.grid.cells[row : self.row : -1])
         )
         return next(
-            (text for cells in above for c in cells if (text := cell_text(c).strip())), self.firm
+            (text for cells in above for c in cells if (text := cell_text(c).strip())),
+            self.title.firm,
         )
 
     def _columns(self, half: int, halves: list[int], options: ReadOptions) -> dict[int, date | str]:
@@ -263,16 +219,9 @@ class _Block:
         return {column: role for role, column in first.items()}
 
     def _date(self, file_name: str) -> date:
-        if day := self.day or _last_day(DATE_IN_TEXT.findall(file_name)):
+        if day := self.title.day or last_day_in(file_name):
             return day
         raise row_error(self.grid.name, self.row + 1, Message("accounts.form_without_date"))
-
-
-def _last_day(texts: list[str]) -> date | None:
-    """Of a stretch, such as 2023-01-01 至 2023-06-30. A month's end comes before other days."""
-    fuller = [text for text in texts if len(text) > 4] or texts
-    days = [day for text in reversed(fuller) if (day := period_of(text.replace(" ", "")))]
-    return max(days, key=lambda day: (day + timedelta(1)).day == 1, default=None)
 
 
 def _year_before(day: date) -> date:

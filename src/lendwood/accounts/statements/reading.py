@@ -154,10 +154,8 @@ def _rows(columns: FieldTable, own_firm: str) -> pl.DataFrame:
 
 def _scope(columns: FieldTable) -> pl.Series:
     texts = columns.texts("scope")
-    if name_key(columns.headers.get("scope", "")) in (
-        "类型",
-        "scope",
-    ):  # its numbers may be anything
+    is_vague = name_key(columns.headers.get("scope", "")) in ("类型", "scope")
+    if is_vague:  # its numbers may be anything
         texts = texts.set(texts.str.contains("^[0-9]+$").fill_null(False), None)
     ranks = (pl.lit(texts).str.contains(kinds) * rank for rank, kinds in enumerate(_SCOPES, 1))
     return pl.select(pl.max_horizontal(*ranks, columns.texts("revised") == "1", 0)).to_series()

@@ -23,11 +23,7 @@ from lendwood.studies.comparison.results import Comparison, MethodResult
 from lendwood.studies.provenance import summarise, versions
 from lendwood.validation import discrimination
 from lendwood.validation.confusion import Counts
-from lendwood.validation.cross_validation import (
-    Split,
-    check_enough,
-    stratified_splits,
-)
+from lendwood.validation.cross_validation import Split, check_enough, stratified_splits
 from lendwood.validation.results import Lead
 from lendwood.wording.findings import Finding, gravest_first
 from lendwood.wording.messages import Message
@@ -130,15 +126,8 @@ def _cross_predict(
         for settings in entrants  # quick and slow ones in turn, so that progress is even
     ]
     task = partial(_predict_fold, sample, _weka_rows(dataset) if design.weka else None)
-    predicted = iter(
-        run(
-            task,
-            jobs,
-            Message("runtime.progress.folds")
-            if by_firm
-            else Message("runtime.progress.random_folds"),
-        )
-    )
+    label = Message("runtime.progress.folds" if by_firm else "runtime.progress.random_folds")
+    predicted = iter(run(task, jobs, label))
     fold = np.empty((design.repeats, len(truth)), np.int32)
     chance = np.empty((len(entrants), *fold.shape))
     for repeat, number, entrant in np.ndindex(design.repeats, design.folds, len(entrants)):

@@ -32,10 +32,8 @@ def monitor_book(
     pd = model.calibration.pd(scores)
     grades = scale.positions(pd)
     table = backtests.grade_rows(scale.names, scale.upper_pds, grades, pd, truth.weight)
-    pictures, shared = (
-        references(model, pd, truth),
-        shared_units(dataset.values, truth, dataset.cores),
-    )
+    pictures = references(model, pd, truth)
+    shared = shared_units(dataset.values, truth, dataset.cores)
     reference = pictures[0]
     then, then_truth = reference.grades(model.baseline.unseen)
     shares = np.bincount(then.astype(int), then_truth.weight, len(table)) / then_truth.weight.sum()

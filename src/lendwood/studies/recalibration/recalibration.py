@@ -102,9 +102,7 @@ def _refitted(
     baseline = replace(model.baseline, fitted=line, fitted_defaults=sides[1].independent_firms)
     rates = {"expected": truth.mean(pd), "actual": truth.risky_rate, "count": counts[1]}
     verdict = Finding(
-        "alarm" if fell else "good",
-        "slope_refitted" if has_slope else "level_refitted",
-        **rates,
+        "alarm" if fell else "good", "slope_refitted" if has_slope else "level_refitted", **rates
     )
     return replace(model, calibration=line, baseline=baseline), verdict, found
 

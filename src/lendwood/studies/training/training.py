@@ -58,11 +58,9 @@ def train_model(
             "settings": settings_used(settings, dataset.schema.names) | {"folds": FOLDS},
         },
     )
-    pd, refused, everyone = (
-        assessed.pd[places],
-        assessed.refused[places],
-        np.ones(len(counted), bool),
-    )
+    pd = assessed.pd[places]
+    refused = assessed.refused[places]
+    everyone = np.ones(len(counted), bool)
     benchmark = contest(counted, model.method, assessed.scores[places], pd, refused, everyone, seed)
     found = [
         *of_the_data,

@@ -84,11 +84,9 @@ def _find_patterns(tests: Ints, bins: Bytes, patterns: Bytes) -> None:
     u = np.uint8
     for first in range(0, MOST_TESTS, 3):
         a, b, c = bins[tests[first, 0]], bins[tests[first + 1, 0]], bins[tests[first + 2, 0]]
-        a_shift, b_shift, c_shift = (
-            u(tests[first, 1]),
-            u(tests[first + 1, 1]),
-            u(tests[first + 2, 1]),
-        )
+        a_shift = u(tests[first, 1])
+        b_shift = u(tests[first + 1, 1])
+        c_shift = u(tests[first + 2, 1])
         a_cut, b_cut, c_cut = u(tests[first, 2]), u(tests[first + 1, 2]), u(tests[first + 2, 2])
         for row in range(len(patterns)):
             # Less 1, the missing bin wraps round to 255, to the right of every cut.

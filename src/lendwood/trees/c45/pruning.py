@@ -287,13 +287,8 @@ def _last_on_the_left(threshold: float) -> float:
 @step
 def _flatten(nodes: Any, links: Ints, numbers: Floats, epsilon: float) -> int:
     """Write the nodes that remain, level by level, in the layout of `Forest`."""
-    column, first_child, child_count, source, parent = (
-        links[0],
-        links[1],
-        links[2],
-        links[3],
-        links[4],
-    )
+    column, first_child, child_count = links[0], links[1], links[2]
+    source, parent = links[3], links[4]
     threshold, share, cover, value = numbers[0], numbers[1], numbers[2], numbers[3]
     source[0] = parent[0] = 0
     size, place = 1, 0
