@@ -1,6 +1,7 @@
 import ast
 import re
 from collections import Counter
+from pathlib import Path
 
 import lendwood
 from tests.source import CODE, PACKAGE, TREES
@@ -32,7 +33,7 @@ def test_editors_see_the_names_that_are_exported():
 
 
 def test_the_architecture_page_lists_the_folders_in_their_order_of_imports():
-    root = PACKAGE.parents[1]
+    root = Path(__file__).parents[1]
     page = (root / "docs" / "architecture.md").read_text("utf-8")
     rows = re.findall(r"^\| (`\w+/`.*?) \|", page, re.M)
     layers = re.search(r"layers = \[(.*?)\]", (root / "pyproject.toml").read_text(), re.S)[1]

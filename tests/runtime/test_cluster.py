@@ -17,6 +17,9 @@ from lendwood.runtime.cluster import on_cluster
 from lendwood.runtime.parallel import run, stream
 from tests.applicants import simulate
 
+if sys.platform == "win32" and "WINEPREFIX" in os.environ:
+    pytest.skip("Dask waits for ever for a clock as coarse as Windows'", allow_module_level=True)
+
 COLUMNS = {"risky": 1, "categorical": ["region"]}
 
 
