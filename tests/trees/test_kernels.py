@@ -18,7 +18,7 @@ from lendwood.trees.binned.grower import BinnedColumns, BinnedGrower
 from lendwood.trees.binned.growing import Rules
 from lendwood.trees.binned.nodes import from_forest, step_tree, step_trees, to_forest
 from lendwood.trees.binned.tables import Tables
-from lendwood.trees.c45 import growing
+from lendwood.trees.c45 import entropy
 from lendwood.trees.evaluation import Evaluator
 from lendwood.trees.forest import LEAF, Forest
 from lendwood.trees.walking import walk
@@ -163,7 +163,7 @@ def test_a_step_function_in_parts_has_the_same_outputs_and_base(steps):
 def test_the_rough_entropy_is_as_close_as_the_exact_scan_assumes():
     for share in np.concatenate([np.geomspace(1e-12, 0.5, 300), np.linspace(0.01, 0.99, 700)]):
         exact = -share * math.log2(share) - (1 - share) * math.log2(1 - share)
-        rough = growing._rough_entropy.py_func(np.float32(share), np.float32(1 - share))
+        rough = entropy.rough_entropy.py_func(np.float32(share), np.float32(1 - share))
         assert abs(rough - exact) < 3e-6
 
 
@@ -186,3 +186,13 @@ for rows, blank_share in ((12, 0.0), (700, 0.6), (3000, 0.1)):
         [sys.executable, "-c", script], env=settings, cwd=root, capture_output=True
     )
     assert run.returncode == 0, run.stderr.decode()
+
+
+def test_a_changed_step_in_another_file_renews_the_cached_kernel(tmp_path):
+    start = "from lendwood.runtime.kernels import kernel, step\n"
+    whole = "from part import part\n@kernel\ndef whole():\n    return part()\nprint(whole())"
+    (tmp_path / "whole.py").write_text(start + whole)
+    for number in ("1", "22"):
+        (tmp_path / "part.py").write_text(f"{start}@step\ndef part():\n    return {number}")
+        printed = subprocess.check_output([sys.executable, tmp_path / "whole.py"], text=True)
+        assert printed.strip() == number

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -41,6 +42,7 @@ def simulate(positions: Positions, scenarios: int, seed: int) -> tuple[Floats, F
         [core.threshold, core.economy, core.chain, positions.at_risk, positions.guaranteed]
     )
     borrower, chain = positions.borrower.astype(np.uint64), positions.chain.astype(np.uint32)
+    loans = borrower, chain, limits, terms
     factor_count = int(chain.max()) + 2  # the last is the economy
     net, gross = np.empty(scenarios), np.empty(scenarios)
 
@@ -48,12 +50,13 @@ def simulate(positions: Positions, scenarios: int, seed: int) -> tuple[Floats, F
         random = np.random.Generator(np.random.SFC64([seed, start]))
         # Many chains would make a block's factors large, so they are drawn a few rows at a time.
         rows = max(1, min(_BLOCK, 2**20 // factor_count))
+        work = tuple(np.empty(len(chain), kind) for kind in (np.uint32, np.uint64, np.float64))
         stop = min(start + _BLOCK, scenarios)
         for first in range(start, stop, rows):
             part = slice(first, min(first + rows, stop))
             factors = random.standard_normal((len(net[part]), factor_count))
             keys = random.integers(2**64, size=len(factors), dtype=np.uint64)
-            _losses(factors, keys, borrower, chain, limits, terms, _EDGES, net[part], gross[part])
+            _losses(factors, keys, loans, _EDGES, work, net[part], gross[part])
 
     parallel.run(run_block, range(0, scenarios, _BLOCK), Message("runtime.progress.scenarios"))
     return net, gross
@@ -61,18 +64,9 @@ def simulate(positions: Positions, scenarios: int, seed: int) -> tuple[Floats, F
 
 @kernel
 def _losses(
-    factors: Floats,
-    keys: Ints,
-    borrower: Ints,
-    chain: Ints,
-    limits: Floats,
-    terms: Floats,
-    edges: Floats,
-    net: Floats,
-    gross: Floats,
+    factors: Floats, keys: Ints, loans: Any, edges: Floats, work: Any, net: Floats, gross: Floats
 ) -> None:
-    near, draws = np.empty(len(borrower), np.uint32), np.empty(len(borrower), np.uint64)
-    bounds = np.empty(len(borrower))
+    (borrower, chain, limits, terms), (near, draws, bounds) = loans, work
     for scenario in range(len(keys)):
         economy, key, fortunes = factors[scenario, -1], keys[scenario], factors[scenario]
         for loan in range(len(borrower)):

@@ -47,16 +47,16 @@ class Booster(Generic[Tree]):
 
     def _add(self, cells: Ints, log_odds: Floats) -> None:
         self._total = _reweigh(
-            cells, log_odds, self._risky, self._damped, self._own_weight, self._loss, self._weight
-        )
+            cells, log_odds, self._risky, self._damped, self._own_weight, self._loss, self._weight,
+            np.empty((len(log_odds), 2)),
+        )  # fmt: skip
 
 
 @kernel
 def _reweigh(
     cells: Ints, log_odds: Floats, risky: Ints, damped: bool, own_weight: Floats, loss: Floats,
-    weight: Floats,
+    weight: Floats, factors: Floats,
 ) -> float:  # fmt: skip
-    factors = np.empty((len(log_odds), 2))
     for cell in range(len(log_odds)):
         factors[cell, 0] = math.exp(log_odds[cell] / 2)
         factors[cell, 1] = 1 / factors[cell, 0]

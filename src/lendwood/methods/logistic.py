@@ -36,6 +36,7 @@ def fit_logistic(
     intercept = _descend(
         lines, outcome, weight, float(penalty), signs.astype(np.int64), prior,
         math.log(share / (1 - share)), slopes, steps,
+        np.empty((3, len(outcome))), np.empty((2, len(lines))),
     )  # fmt: skip
     return intercept, slopes
 
@@ -43,11 +44,11 @@ def fit_logistic(
 @kernel
 def _descend(
     lines: Floats, outcome: Floats, weight: Floats, penalty: float, signs: Ints, prior: Floats,
-    intercept: float, slopes: Floats, steps: int,
+    intercept: float, slopes: Floats, steps: int, by_row: Floats, by_line: Floats,
 ) -> float:  # fmt: skip
     rows = len(outcome)
-    score, residual, curvature = np.empty(rows), np.empty(rows), np.empty(rows)
-    means, spreads = np.empty(len(lines)), np.empty(len(lines))
+    score, residual, curvature = by_row[0], by_row[1], by_row[2]
+    means, spreads = by_line[0], by_line[1]
     for row in range(rows):
         score[row] = intercept
     for _ in range(steps):

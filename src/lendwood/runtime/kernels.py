@@ -1,11 +1,13 @@
-"""The one decorator for compiled code.
+"""The decorators for compiled code.
 
-Numba's cache does not notice an edit to a callee in another file, so a kernel calls only kernels
-of its own file. Kernels check no bounds and use no recursion or `prange`.
+Kernels check no bounds, use no recursion or `prange`, and allocate nothing. Their array views then
+need no reference counts, which makes them quicker to run and to compile.
 """
 
 import sys
+import zlib
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -18,29 +20,32 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 int64 = cast(Callable[[Any], int], np.int64)
 boolean = cast(Callable[[Any], bool], np.bool_)
 
+_compiled = partial(numba.njit, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and keep the machine code for later runs."""
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    # Numba names its cache after the function, and would miss a change to a step in another file.
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
     usual = numba.config.CACHE_DIR
     if sys.platform == "win32":  # where trying a read-only install never ends (Numba issue 8755)
         numba.config.CACHE_DIR = usual or str(Path.home() / "AppData" / "Local" / "lendwood")
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        return cast(Function, _compiled(function, nogil=True, cache=True))
     except RuntimeError:  # no writable cache folder: compile in each process instead
-        return cast(Function, numba.njit(**options)(function))
+        return cast(Function, _compiled(function, nogil=True))
     finally:
         numba.config.CACHE_DIR = usual
 
 
-def step(function: Function, rough: bool = False) -> Function:
-    """Compile a part of a kernel.
+@cache
+def _checksum(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
-    A step has no Python entry point, which makes it quicker to compile. It cannot allocate, so
-    its array views need no reference counts.
-    """
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(_nrt=False, fastmath=rough, **options)(function))
+
+def step(function: Function, rough: bool = False) -> Function:
+    """Compile a part of a kernel of the same folder. It cannot be called from Python."""
+    return cast(Function, _compiled(function, fastmath=rough, no_cpython_wrapper=True))
 
 
 def rough_step(function: Function) -> Function:

@@ -38,9 +38,8 @@ class Evaluator:
             if tables:
                 tables.add_outputs(run_starts, self._bins(lines), block)
             elif binned and len(values) >= MANY_ROWS:
-                add_outputs(
-                    binned[0], forest.value, forest.starts, run_starts, self._bins(lines), block
-                )
+                bins, leaves = self._bins(lines), np.empty(lines.shape[1], np.uint8)
+                add_outputs(binned[0], forest.value, forest.starts, run_starts, bins, block, leaves)
             else:
                 walk(forest, run_starts, smoothing, lines, block)
             sums[:, rows] = block

@@ -30,9 +30,9 @@ class Explainer:
         nodes = len(forest.column)
         self._zero, self._earlier = np.ones(nodes), np.zeros(nodes, np.int64)
         self._point_counts = np.zeros(len(forest), np.int64)
-        self.base, self._depth = _describe_paths(
-            *self._tree(), forest.cover, self._zero, self._earlier, self._point_counts
-        )
+        paths = self._zero, self._earlier, self._point_counts
+        work = np.empty((3, nodes), np.int64), np.empty(nodes)
+        self.base, self._depth = _describe_paths(*self._tree(), forest.cover, *paths, *work)
         most = int(self._point_counts.max(initial=0))
         self._rules = np.zeros((most + 1, 2, most))
         for count in set(self._point_counts.tolist()):
@@ -49,7 +49,9 @@ class Explainer:
         column, share = self._forest.column, self._forest.share
         places = column if read is None else read, column if credited is None else credited
         paths = (self._zero, self._earlier, self._point_counts, self._rules, *places)
-        _explain(*self._tree(), share, paths, self._depth, lines, parts)
+        levels, rows = self._depth + 1, lines.shape[1]
+        work = np.ones((3, levels, self._rules.shape[2], rows)), np.ones((levels, rows))
+        _explain(*self._tree(), share, paths, lines, parts, *work, *np.empty((2, levels), np.int64))
 
     def _tree(self) -> tuple[Ints, Any]:
         forest = self._forest
@@ -60,16 +62,16 @@ class Explainer:
 
 @kernel
 def _describe_paths(
-    starts: Ints, tree: Any, cover: Floats, zero: Floats, earlier: Ints, point_counts: Ints
-) -> tuple[float, int]:
+    starts: Ints, tree: Any, cover: Floats, zero: Floats, earlier: Ints, point_counts: Ints,
+    counts: Ints, reach: Floats,
+) -> tuple[float, int]:  # fmt: skip
     """Return the expected sum of outputs and the greatest depth, and fill in for each node:
 
     its `zero` for the column that its parent tests, and the depth of the last node above it that
     was reached by a test of the same column, or 0.
     """
     column, _, first_child, child_count, value = tree
-    parent, depth = np.empty(len(column), np.int64), np.empty(len(column), np.int64)
-    distinct, reach = np.empty(len(column), np.int64), np.empty(len(column))
+    parent, depth, distinct = counts[0], counts[1], counts[2]
     base, deepest = 0.0, 0
     for t in range(len(point_counts)):
         root = starts[t]
@@ -131,16 +133,6 @@ def _ascend(
 
 @kernel
 def _explain(
-    starts: Ints, tree: Any, share: Floats, paths: Any, depth: int, lines: Floats, parts: Floats
-) -> None:
-    work = np.ones((3, depth + 1, paths[3].shape[2], lines.shape[1]))
-    one = np.ones((depth + 1, lines.shape[1]))
-    path, next_branch = np.empty(depth + 1, np.int64), np.empty(depth + 1, np.int64)
-    _explain_trees(starts, tree, share, paths, lines, parts, work, one, path, next_branch)
-
-
-@step
-def _explain_trees(
     starts: Ints, tree: Any, share: Floats, paths: Any, lines: Floats, parts: Floats,
     work: Floats, one: Floats, path: Ints, next_branch: Ints,
 ) -> None:  # fmt: skip

@@ -31,7 +31,9 @@ def walk(
         forest.column, forest.threshold, forest.first_child, forest.child_count,
         forest.share, forest.value, cover,
     )  # fmt: skip
-    _walk(forest.starts, tree, run_starts, smoothing, lines, sums, weight)
+    nodes = len(forest.column)
+    work = np.empty(nodes, np.int32), np.empty(nodes), np.empty((2, _AT_ONCE), np.uint32)
+    _walk(forest.starts, tree, run_starts, smoothing, lines, sums, weight, work)
     return cover
 
 
@@ -85,11 +87,10 @@ def _descend(tree: Any, root: int, lines: Floats, first: int, places: Ints, movi
 @kernel
 def _walk(
     starts: Ints, tree: Any, run_starts: Ints, smoothing: float, lines: Floats, sums: Floats,
-    weight: Floats,
+    weight: Floats, work: Any,
 ) -> None:  # fmt: skip
     _, _, first_child, child_count, _, _, cover = tree
-    waiting, parts = np.empty(len(first_child), np.int32), np.empty(len(first_child))
-    places, moving = np.empty(_AT_ONCE, np.uint32), np.empty(_AT_ONCE, np.uint32)
+    waiting, parts, places, moving = work[0], work[1], work[2][0], work[2][1]
     for run in range(len(sums)):
         for root in starts[run_starts[run] : run_starts[run + 1]]:
             for row in range(lines.shape[1]):

@@ -28,10 +28,10 @@ def _route_block(tree: BinnedTree, bins: Bytes, places: Bytes) -> None:
 
 @kernel
 def add_outputs(
-    nodes: BinnedTree, value: Floats, starts: Ints, run_starts: Ints, bins: Bytes, sums: Floats
-) -> None:
-    """Add each tree's output to its run's line of `sums`."""
-    leaves = np.empty(sums.shape[1], np.uint8)
+    nodes: BinnedTree, value: Floats, starts: Ints, run_starts: Ints, bins: Bytes, sums: Floats,
+    leaves: Bytes,
+) -> None:  # fmt: skip
+    """Add each tree's output to its run's line of `sums`. `leaves` is room for a byte a row."""
     for run in range(len(sums)):
         total = sums[run]
         for t in range(run_starts[run], run_starts[run + 1]):

@@ -6,6 +6,9 @@ import numpy as np
 
 from lendwood.runtime.arrays import Floats, Ints
 from lendwood.trees.c45 import growing, pruning
+from lendwood.trees.c45.choosing import category_slots
+from lendwood.trees.c45.dividing import TASK_FIELDS
+from lendwood.trees.c45.entropy import CANDIDATE_FIELDS, LANES
 from lendwood.trees.c45.nodes import NO_ROOM, NODE, TOLERANCE
 from lendwood.trees.forest import Forest
 from lendwood.trees.sorted_columns import SortedColumns
@@ -35,14 +38,17 @@ class C45Grower:
         self._data, self._columns, self._in_mean = data, columns.astype(np.int64), in_mean
         self._min_leaf_weight = float(min_leaf_weight)
         self._finishing = (limits, bool(prune), bool(subtree_raising), float(epsilon))
-        padded, branches = rows + 2 * growing.LANES, max(categories.max(), 2) + 1
+        padded, branches = rows + 2 * LANES, max(categories.max(), 2) + 1
+        levels = categories[categories > 0]
         self._scratch = growing.Scratch(
             row_weight=np.empty(rows),
             sides=np.empty(rows, np.uint8),
             branch_sides=np.empty(branches, np.uint8),
             living=np.empty(branches, np.int64),
+            slots=category_slots(data.values[columns[categories > 0]], levels),
+            all_tallies=np.empty(2 * (levels + 1).sum()),
             tally=np.empty(2 * branches),
-            candidates=np.empty((len(columns), growing.CANDIDATE_FIELDS)),
+            candidates=np.empty((len(columns), CANDIDATE_FIELDS)),
             sums=np.zeros((3, padded)),
             shares=np.zeros((2, padded), np.float32),
             rough=np.empty(padded, np.int32),
@@ -80,7 +86,7 @@ class C45Grower:
         self._blocks = (
             np.empty((lines, room), np.uint32),
             np.empty(room),
-            np.empty((depth, growing.TASK_FIELDS + lines), np.int64),
+            np.empty((depth, TASK_FIELDS + lines), np.int64),
         )
         self._stack = (
             np.empty(16 * room, np.uint32),

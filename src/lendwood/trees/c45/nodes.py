@@ -3,7 +3,12 @@
 The kernels carry a row's class in the sign of its weight: above zero if risky, else below.
 """
 
+import math
+from typing import Any
+
 import numpy as np
+
+from lendwood.runtime.kernels import step
 
 TOLERANCE = 1e-6  # WEKA counts two numbers as equal when they differ by less
 NO_ROOM = -1  # a kernel's answer when a work array is too short
@@ -26,3 +31,17 @@ NODE = np.dtype(
     ],
     align=True,
 )
+
+
+@step
+def branch_of(value: float, threshold: float, branches: int) -> int:
+    """A missing value takes the one after the last."""
+    taken = value if math.isnan(threshold) else 1.0 * (value - threshold >= TOLERANCE)
+    return int(float(branches) if math.isnan(value) else taken)
+
+
+@step
+def may_split(node: Any, min_weight: float) -> bool:
+    total = node.risky + node.non_risky
+    majority = node.non_risky if node.non_risky - node.risky > TOLERANCE else node.risky
+    return bool(2 * min_weight - total <= TOLERANCE <= total - majority)
