@@ -15,7 +15,7 @@ def test_fixed_epsilon_follows_the_papers_steps():
     sample, epsilon = mixed_sample(blank_share=0), 0.01
     model = fit(sample, Settings(method="rab", epsilon=epsilon, rounds=3))
     numbered = replace(model.forest, value=np.arange(len(model.forest.value), dtype=float))
-    leaves = Evaluator(numbered).sums(sample.values, np.arange(4, dtype=np.int32)).astype(int)
+    leaves = Evaluator(numbered, np.arange(4, dtype=np.int32)).sums(sample.values).astype(int)
     y = np.where(sample.risky, 1, -1)
     weight = np.exp(-y * model.intercepts[0] / 2)
     for leaf in leaves:
@@ -30,7 +30,7 @@ def test_fixed_epsilon_follows_the_papers_steps():
 def test_a_vote_counts_the_members():
     sample = mixed_sample()
     model = fit(sample, Settings(method="rs", vote=True, members=5, rate=0.6))
-    each = Evaluator(model.forest).sums(sample.values, model.member_starts)
+    each = Evaluator(model.forest, model.member_starts).sums(sample.values)
     np.testing.assert_allclose(model.probability(sample.values), (each >= 0.5).mean(axis=0))
     assert len(np.unique(model.probability(sample.values))) > 2
 

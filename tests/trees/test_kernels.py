@@ -43,6 +43,10 @@ def output(forest, node, row, known):
     )
 
 
+def one_run(forest):
+    return np.array([0, len(forest)], np.int32)
+
+
 def total(forest, row, known):
     return sum(output(forest, root, row, known) for root in forest.starts[:-1])
 
@@ -61,11 +65,13 @@ def test_prediction_on_thresholds_and_their_neighbours(fitted):
     for row, node in enumerate(rng.choice(tests, 30)):
         cut = forest.threshold[node]
         values[row, forest.column[node]] = np.nextafter(cut, cut + row % 3 - 1)
-    evaluator, runs = Evaluator(forest), np.array([0, len(forest)], np.int32)
+    runs = np.array([0, len(forest) // 2, len(forest)], np.int32)
+    evaluator = Evaluator(forest, runs)
     expected = [total(forest, row, range(5)) for row in values[:30]]
-    np.testing.assert_allclose(evaluator.sums(values[:30], runs)[0], expected, atol=1e-12)
-    walk(forest, runs, 0.0, values.T.copy(), walked := np.zeros((1, len(values))))
-    np.testing.assert_array_equal(evaluator.sums(values, runs), walked)
+    np.testing.assert_allclose(evaluator.sums(values[:30]).sum(axis=0), expected, atol=1e-12)
+    walk(forest, runs, 0.0, values.T.copy(), walked := np.zeros((2, len(values))))
+    np.testing.assert_allclose(evaluator.sums(values), walked, rtol=0, atol=1e-12)
+    np.testing.assert_array_equal(evaluator.sums(values[:1]), evaluator.sums(values)[:, :1])
 
 
 def test_contributions_are_shapley_values(fitted):
@@ -74,7 +80,7 @@ def test_contributions_are_shapley_values(fitted):
     nodes = {name: array[: starts[-1]] for name, array in forest.arrays().items()}
     forest, rows = Forest(**nodes | {"starts": starts}), values[:12]
     assert np.isnan(rows).any()
-    explainer = Evaluator(forest)
+    explainer = Evaluator(forest, one_run(forest))
     for row, parts in zip(rows, explainer.contributions(rows, 5), strict=True):
         subsets = [frozenset(s) for size in range(6) for s in combinations(range(5), size)]
         worth = {known: total(forest, row, known) for known in subsets}
@@ -153,8 +159,8 @@ def test_a_step_function_in_parts_has_the_same_outputs_and_base(steps):
     whole, parts = (
         to_forest(trees, edges) for trees in ([step_tree(*function)], step_trees(*function))
     )
-    assert Tables.of(parts, from_forest(parts)[0])
-    for evaluator in (Evaluator(whole), Evaluator(parts)):
+    assert Tables.of(parts, from_forest(parts)[0], one_run(parts))
+    for evaluator in (Evaluator(forest, one_run(forest)) for forest in (whole, parts)):
         outputs = evaluator.contributions(values, 1)[:, 0] + evaluator.base
         assert outputs == pytest.approx([total(whole, row, {0}) for row in values])
         assert evaluator.base == pytest.approx(total(whole, values[0], set()))

@@ -118,7 +118,7 @@ class Ensemble:
         return replace(self, forest=replace(self.forest, column=column), features=features)
 
     def _member_scores(self, values: Floats) -> Floats:
-        scores = self._evaluator.sums(values, self.member_starts, self.smoothing)
+        scores = self._evaluator.sums(values, self.smoothing)
         scores += self.intercepts[:, None]
         return scores
 
@@ -139,7 +139,7 @@ class Ensemble:
 
     @cached_property
     def _evaluator(self) -> Evaluator:
-        return Evaluator(self.forest, self.features.transform)
+        return Evaluator(self.forest, self.member_starts, self.features.transform)
 
     @cached_property
     def _explainer(self) -> Evaluator:
@@ -152,4 +152,4 @@ class Ensemble:
             smoothed = edge + (1 - 2 * edge) * value
             value = np.where(self.forest.column == LEAF, logit(smoothed), 0)
         forest = replace(self.forest, value=value / self._divisor)
-        return Evaluator(forest, self.features.transform)
+        return Evaluator(forest, self.member_starts, self.features.transform)

@@ -14,6 +14,8 @@ from lendwood.tables.numerals import is_numeral
 from lendwood.wording.messages import LendwoodError
 
 _NUMBERS_PER_WORD = 100  # distinct ones; a scheme of codes has fewer
+_CELLS_AT_ONCE = 2_000_000
+
 Levels = tuple[str, ...] | None  # a column's categories; None if it is numeric
 
 
@@ -38,8 +40,9 @@ def find_levels(columns: list[Any] | Floats) -> list[Levels]:
 def encode(columns: list[Any] | Floats, levels: Sequence[Levels]) -> Floats:
     """An infinite number and an unseen category both count as missing."""
     if isinstance(columns, np.ndarray) and not any(levels):
-        infinite = np.isinf(columns)
-        return np.where(infinite, np.nan, columns) if infinite.any() else columns
+        parts = np.array_split(columns.ravel("K"), 1 + columns.size // _CELLS_AT_ONCE)
+        has_infinite = any(parallel.run(lambda part: np.isinf(part).any(), parts))
+        return np.where(np.isinf(columns), np.nan, columns) if has_infinite else columns
     given = columns.T if isinstance(columns, np.ndarray) else columns
     lines = np.empty((len(levels), len(given[0])))
 

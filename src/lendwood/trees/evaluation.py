@@ -1,7 +1,6 @@
 """The outputs and contributions of any forest, each by the quickest way that its trees allow.
 
-Tables serve trees of a few tests, routing other trees on bins, and walking the rest. All three add
-the same numbers in the same order.
+Tables serve trees of a few tests, routing other trees on bins, and walking the rest.
 """
 
 from collections.abc import Callable
@@ -24,19 +23,20 @@ Transform = Callable[[Floats], Floats]  # of a block's lines, to those that the 
 
 
 class Evaluator:
-    def __init__(self, forest: Forest, transform: Transform = np.asarray) -> None:
-        self._forest, self._transform = forest, transform
+    def __init__(self, forest: Forest, run_starts: Ints, transform: Transform = np.asarray) -> None:
+        self._forest, self._run_starts, self._transform = forest, run_starts, transform
 
-    def sums(self, values: Floats, run_starts: Ints, smoothing: float = 0.0) -> Floats:
+    def sums(self, values: Floats, smoothing: float = 0.0) -> Floats:
         """A line for each run of trees, with each row's sum of their outputs."""
-        forest, sums = self._forest, np.empty((len(run_starts) - 1, len(values)))
+        forest, run_starts = self._forest, self._run_starts
+        sums = np.empty((len(run_starts) - 1, len(values)))
         binned, tables = (None, None) if smoothing else (self._binned, self._tables)
 
         def predict(rows: slice, given: Floats) -> None:
             lines = self._transform(given)
             block = np.zeros((len(sums), lines.shape[1]))
             if tables:
-                tables.add_outputs(run_starts, self._bins(lines), block)
+                tables.add_outputs(self._bins(lines), block)
             elif binned and len(values) >= MANY_ROWS:
                 bins, leaves = self._bins(lines), np.empty(lines.shape[1], np.uint8)
                 add_outputs(binned[0], forest.value, forest.starts, run_starts, bins, block, leaves)
@@ -80,7 +80,7 @@ class Evaluator:
 
     @cached_property
     def _tables(self) -> Tables | None:
-        return Tables.of(self._forest, self._binned[0]) if self._binned else None
+        return Tables.of(self._forest, self._binned[0], self._run_starts) if self._binned else None
 
     @cached_property
     def _explainer(self) -> shapley.Explainer:

@@ -1,11 +1,13 @@
 """Trees of a few distinct tests, as tables.
 
 A row's answers to a tree's tests are the bits of a pattern. The tree's output depends on nothing
-else, and nor do its exact contributions, so both are worked out once for each pattern.
+else, and nor do its exact contributions, so both are worked out once for each pattern. For
+outputs, neighbouring trees whose tests fit in one byte share a table.
 """
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +19,9 @@ from lendwood.trees.shapley import Explainer
 
 PATTERNS = 2**MOST_TESTS
 _ANSWERS = np.arange(PATTERNS) >> np.arange(MOST_TESTS)[:, None] & 1  # test × pattern
-_TOGETHER = 4  # trees whose outputs are added in one pass over the sums
+_BYTE = 8  # tests
+_NO_TEST = 0, 0, 255  # no bin is above 255
+_TOGETHER = 4  # tables whose outputs are added in one pass over the sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +29,10 @@ class Tables:
     forest: Forest
     tests: Ints  # tree × test: the column, the shift of its bins, and the last bin that goes left
     bits: Ints  # the place of each node's test among its tree's
+    run_starts: Ints  # the first tree of each run whose outputs are added up, and one more
 
     @classmethod
-    def of(cls, forest: Forest, nodes: BinnedTree) -> "Tables | None":
+    def of(cls, forest: Forest, nodes: BinnedTree, run_starts: Ints) -> "Tables | None":
         """None if some tree has too many tests."""
         inner = np.flatnonzero(nodes["left"])
         trees = np.searchsorted(forest.starts, inner, "right") - 1
@@ -39,18 +44,38 @@ class Tables:
         bits[inner] = places - np.searchsorted(distinct, trees << 40)
         if bits.max(initial=0) >= MOST_TESTS:
             return None
-        padded = np.tile([0, 0, 255], (len(forest), MOST_TESTS, 1))  # no bin is above 255
+        padded = np.tile(np.array(_NO_TEST, np.int32), (len(forest), _BYTE, 1))
         padded[trees, bits[inner]] = tests
-        return cls(forest, padded.astype(np.int32), bits)
+        return cls(forest, padded, bits, run_starts)
 
-    def add_outputs(self, run_starts: Ints, bins: Bytes, sums: Floats) -> None:
-        """Add each tree's output to its run's line of `sums`, in the trees' order."""
-        _add_outputs(self.tests, self._outputs, run_starts, bins, sums, _scratch(bins))
+    def add_outputs(self, bins: Bytes, sums: Floats) -> None:
+        """Add each tree's output to its run's line of `sums`."""
+        _add_outputs(*self._shared, bins, sums, _scratch(bins))
 
     def add_contributions(self, bins: Bytes, parts: Floats) -> None:
         _add_contributions(self.tests, *self._contributions, bins, parts, _scratch(bins)[0])
 
     @cached_property
+    def _shared(self) -> tuple[Ints, Floats, Ints]:
+        """Each table's tests and outputs, and each run's first table."""
+        is_test = (self.tests != _NO_TEST).any(axis=2)
+        counts, starts, taken = is_test.sum(axis=1), set(self.run_starts.tolist()), 0
+        firsts, shifts = [], np.empty(len(counts), np.int64)
+        for tree, count in enumerate(counts.tolist()):
+            if tree in starts or taken + count > _BYTE:
+                firsts.append(tree)
+                taken = 0
+            shifts[tree], taken = taken, taken + count
+        tests = np.tile(np.array(_NO_TEST, np.int32), (len(firsts), _BYTE, 1))
+        trees, bits = is_test.nonzero()
+        tests[np.searchsorted(firsts, trees, "right") - 1, shifts[trees] + bits] = self.tests[
+            is_test
+        ]
+        own = (np.arange(2**_BYTE) >> np.arange(_BYTE + 1)[:, None]) % PATTERNS
+        outputs = np.take_along_axis(self._outputs(), own[shifts], axis=1)
+        tables = np.add.reduceat(outputs, np.array(firsts, np.intp))
+        return tests, tables, np.searchsorted(firsts, self.run_starts)
+
     def _outputs(self) -> Floats:
         forest, patterns = self.forest, np.arange(PATTERNS, dtype=np.int32)
         is_inner = forest.column != LEAF
@@ -63,7 +88,7 @@ class Tables:
     @cached_property
     def _contributions(self) -> tuple[Bools, Floats]:
         """The first of a tree's tests on a column has that column's table. Others are unused."""
-        forest, columns = self.forest, self.tests[:, :, 0]
+        forest, columns = self.forest, self.tests[:, :MOST_TESTS, 0]
         firsts = (columns[:, :, None] == columns[:, None, :]).argmax(axis=2)
         trees = np.repeat(np.arange(len(forest)), np.diff(forest.starts))
         credited = (trees * MOST_TESTS + firsts[trees, self.bits]).astype(np.int32)
@@ -79,21 +104,27 @@ def _scratch(bins: Bytes) -> Bytes:
 
 
 @step
+def _test(tests: Ints, place: int, bins: Bytes) -> Any:
+    test = tests[place]
+    return bins[test[0]], np.uint8(test[1]), np.uint8(test[2]), np.uint8(1 << place)
+
+
+@step
+def _answer(test: Any, row: int) -> Any:
+    """Less 1, the missing bin wraps round to 255, to the right of every cut."""
+    line, shift, cut, bit = test
+    return np.uint8(bit if np.uint8(line[row] - shift) > cut else 0)
+
+
+@step
 def _find_patterns(tests: Ints, bins: Bytes, patterns: Bytes) -> None:
     """Byte arithmetic without branches, which a processor does 32 or 64 rows at a time."""
-    u = np.uint8
-    for first in range(0, MOST_TESTS, 3):
-        a, b, c = bins[tests[first, 0]], bins[tests[first + 1, 0]], bins[tests[first + 2, 0]]
-        a_shift = u(tests[first, 1])
-        b_shift = u(tests[first + 1, 1])
-        c_shift = u(tests[first + 2, 1])
-        a_cut, b_cut, c_cut = u(tests[first, 2]), u(tests[first + 1, 2]), u(tests[first + 2, 2])
+    for first in range(0, _BYTE, 4):
+        a, b = _test(tests, first, bins), _test(tests, first + 1, bins)
+        c, d = _test(tests, first + 2, bins), _test(tests, first + 3, bins)
         for row in range(len(patterns)):
-            # Less 1, the missing bin wraps round to 255, to the right of every cut.
-            found = u(1 << first) if u(a[row] - a_shift) > a_cut else u(0)
-            found |= u(2 << first) if u(b[row] - b_shift) > b_cut else u(0)
-            found |= u(4 << first) if u(c[row] - c_shift) > c_cut else u(0)
-            patterns[row] = found | (patterns[row] if first else u(0))
+            found = _answer(a, row) | _answer(b, row) | _answer(c, row) | _answer(d, row)
+            patterns[row] = found | (patterns[row] if first else np.uint8(0))
 
 
 @kernel
