@@ -60,10 +60,13 @@ def _reweigh(
     for cell in range(len(log_odds)):
         factors[cell, 0] = math.exp(log_odds[cell] / 2)
         factors[cell, 1] = 1 / factors[cell, 0]
+    for row in range(len(cells)):
+        loss[row] *= factors[cells[row], risky[row]]
+    for row in range(len(cells)):  # apart, so that this is vector code
+        # Held in range, so that weights stay finite however long separable data is boosted.
+        u = loss[row] = min(max(loss[row], 1e-100), 1e100)
+        weight[row] = own_weight[row] * (u * u / (1 + u * u) if damped else u)
     total = 0.0
     for row in range(len(cells)):
-        # Held in range, so that weights stay finite however long separable data is boosted.
-        u = loss[row] = min(max(loss[row] * factors[cells[row], risky[row]], 1e-100), 1e100)
-        weight[row] = own_weight[row] * (u * u / (1 + u * u) if damped else u)
         total += abs(weight[row])
     return total

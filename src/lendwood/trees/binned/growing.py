@@ -18,7 +18,7 @@ from lendwood.trees.binned.nodes import BinnedTree
 
 UNITS = 2.0**29  # the whole weight; a half of a tally has room for eight times as much
 RISKIER_SIDE = 0  # in place of a stand-in bin: blanks go to the side that is riskier on the whole
-AT_ONCE = 4  # tests whose answers make one slot of a histogram
+AT_ONCE = 5  # tests whose answers make one slot of a histogram
 
 LINE, CUT, MISSING_RIGHT, TEST_FIELDS = range(4)
 LOWEST, HIGHEST, HAS_BLANKS, SPAN_FIELDS = range(4)  # of a line's bins in the sample
