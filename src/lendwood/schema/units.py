@@ -12,6 +12,7 @@ _SIZES = {
     **dict.fromkeys(("million", "millions", "m", "mn", "mm"), 1e6),
     **dict.fromkeys(("billion", "billions", "bn"), 1e9),
 }
+_SIMPLIFIED = str.maketrans("單萬億仟圓幣額", "单万亿千元币额")
 _MONEY = r"(?:rmb|cny|usd|eur|gbp|jpy|hkd|us\$|[¥$€£]|人民币|美元|港元)"
 _SIZE = "|".join(sorted(_SIZES, key=len, reverse=True))
 _UNIT = (
@@ -46,4 +47,4 @@ def label_key(label: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text[:300]).casefold().strip()
+    return unicodedata.normalize("NFKC", text[:300]).casefold().strip().translate(_SIMPLIFIED)

@@ -23,7 +23,7 @@ from lendwood.schema.headers import STATEMENTS
 from lendwood.schema.periods import day_of_option
 from lendwood.schema.roles import as_texts
 from lendwood.tables.write import table_output, write_table
-from lendwood.wording.messages import LendwoodError, Message, Notice
+from lendwood.wording.messages import LendwoodError, Message, Notice, Option
 
 _IDLE_DAYS = 31  # after which a ledger has ended, and is not merely quiet
 
@@ -84,6 +84,8 @@ def indicators(request: IndicatorsRequest) -> Indicators:
     until = (
         day_of_option("observed_until", request.observed_until) if request.observed_until else None
     )
+    if until and until > date.today():
+        raise LendwoodError("options.future_day", option=Option("observed_until"))
     headers = HeaderMap(request.mapping, STATEMENTS, *SIDES.values(), *LEDGERS.values())
     sources = open_sources(files, others, request.part(ReadOptions), headers)
     records, notes = read_records(sources, request), sources.notes

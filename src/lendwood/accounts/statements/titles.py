@@ -24,6 +24,11 @@ _FIRM = re.compile(
     r" ?[:\t][ \t]*"
     r"(.*?)(?=\t|  | ?(?<!\d)(?:19|20)\d\d ?[-/年]| ?(?:金额)?单位 ?:|$)"
 )
+# A company's name with no label of those, or leading the form's own. 母公司 is a kind of form.
+_COMPANY = re.compile(
+    r"^(?:(?:单位|公司) ?:\s*)?"
+    r"((?:[^\W\d]|[()])[\w()]*?(?<![母及子本])(?:公司|集团))(?:合并)?(?:\w{2,4}表)?(?=\s|$)"
+)
 _NOT_THE_PERIOD = re.compile(
     r"(?<=[一-鿿]{2})(?<!报表|报告|截止|截至|会计|所属|债表|起止)(?:日期|时间) ?[:\t]\s*\S+"
     r"|(?i:(?:export|print|generat|creat|download|fil|prepar)ed(?: on| at)?) ?:?\s*\S+"
@@ -40,7 +45,8 @@ class Title(NamedTuple):
 def read_title(lines: list[str], earlier: Title) -> Title:
     """What they leave unsaid is as in the `earlier` form of the sheet."""
     text = _SPLIT_DATE.sub("", unicodedata.normalize("NFKC", "\n".join(lines)))
-    firms = (found[1].strip() for found in map(_FIRM.search, text.splitlines()) if found)
+    found = (pattern.search(line) for pattern in (_FIRM, _COMPANY) for line in text.splitlines())
+    firms = (each[1].strip() for each in found if each)
     day = last_day_in(_MONTH_RANGE.sub("", _NOT_THE_PERIOD.sub("", _FIRM.sub("", text))))
     unit = stated_unit(text)
     return Title(next(firms, None) or earlier.firm, day or earlier.day, unit or earlier.unit)
