@@ -187,3 +187,33 @@ def test_a_core_enterprise_in_default_guarantees_nothing(core, is_worthless):
 def test_a_book_counts_refusals_in_any_spelling():
     rows = [{"pd": 0.01, "exposure": 1, "decision": word} for word in ("拒绝", "Declined", "通过")]
     assert lendwood.portfolio(rows, scenarios=0).book.refused == 2
+
+
+@pytest.mark.filterwarnings("ignore::lendwood.LendwoodWarning")
+@pytest.mark.parametrize(
+    "failed",
+    [
+        {"firm": "Acme", "pd": 1},
+        {"firm": "Acme", "maturity": "2024-01-01"},
+        {"借款人名称": "Acme", "逾期天数": 170},
+        {"客户编号": "K2", "客户名称": "Acme", "五级分类": "次级"},
+    ],
+)
+def test_each_sign_of_a_default_in_the_book_counts(failed):
+    backed = {"firm": "A", "core": "Acme", "core_pd": 0.001, "guarantee": 1}
+    book = [failed | {"core": None, "exposure": 1}]
+    found = offers(backed, {"firm": "ACME"}, book=book, as_of="2024-12-31")
+    assert found["guarantee_worth"][0] == pytest.approx(0, abs=1e-9)
+    assert found["no_offer"].to_list() == [None, "in_default"]
+
+
+@pytest.mark.filterwarnings("ignore::lendwood.LendwoodWarning")
+def test_a_default_counts_though_its_row_was_not_approved():
+    loan = {"pd": 0.05, "exposure": 1000, "decision": "approve"}
+    rows = [
+        loan | {"firm": "S", "core": "A", "core_pd": 0.01, "guarantee": 1},
+        loan | {"firm": "A", "days_overdue": 120, "decision": "refuse"},
+        loan | {"firm": "A"},
+    ]
+    loans = lendwood.portfolio(rows, approved_only=True, scenarios=0).loans
+    assert loans["expected_loss"].to_list() == pytest.approx([20, 400])

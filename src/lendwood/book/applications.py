@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from lendwood.book.cells import amounts, check_cells, days_overdue, decisions_of, ids_of
+from lendwood.book.cells import amounts, check_cells, decisions_of, ids_of
 from lendwood.book.cores import one_for_each_core
-from lendwood.book.loans import Loans, checked, defaulted, require_scored, total
+from lendwood.book.loans import Loans, checked, failed_firms, require_scored, total
 from lendwood.requests.lending import Pricing
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import as_spelled_in, check_leading_zeros
@@ -30,23 +30,13 @@ def read_applications(columns: FieldTable, lent: FieldTable | None, pricing: Pri
     ).to_series()
     if pricing.core_cap is not None:
         columns.require("core")
-    used, failed = pl.zeros(len(cores), pl.Float64, eager=True), pl.Series(dtype=pl.String)
+    used, failed = pl.zeros(len(cores), pl.Float64, eager=True), []
     if lent is not None:
         notes += [*lent.table.account(), *([Notice("book.no_caps")] * caps.is_null().all())]
-        used, borrowers = _lent_by_core(lent, columns, cores), lent.texts("firm")
-        failed = borrowers.filter(defaulted(lent, borrowers, days_overdue(lent), pricing))
-    firms = ids_of(columns, "firm")
-    is_failed = firms.is_in(as_spelled_in(failed, firms).implode()).fill_null(False)
-    return checked(
-        columns,
-        pricing,
-        notes,
-        failed_elsewhere=failed.to_list(),
-        decision=decisions,
-        core_cap=caps,
-        core_lent=used,
-        defaulted_in_book=is_failed,
-    )
+        notes += [Notice("book.no_borrowers", name=lent.table.name)] * ("firm" not in lent)
+        used, failed = _lent_by_core(lent, columns, cores), failed_firms(lent, pricing)
+    more = {"decision": decisions, "core_cap": caps, "core_lent": used}
+    return checked(columns, pricing, notes, 0, failed, **more)
 
 
 def _lent_by_core(lent: FieldTable, applications: FieldTable, cores: pl.Series) -> pl.Series:

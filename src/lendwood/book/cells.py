@@ -122,7 +122,7 @@ def _refuse_near_names(columns: FieldTable) -> None:
 
 def ids_of(columns: FieldTable, field: str) -> pl.Series:
     texts = columns.texts(field)
-    texts = texts.set(texts.str.contains(_NONE).fill_null(False), None)
+    texts = texts.set(texts.str.contains(f"{_NONE}|^(未知|unknown)$").fill_null(False), None)
     return as_spelled_in(texts, texts)
 
 

@@ -12,6 +12,7 @@ from lendwood.book.cells import (
     check_cells,
     class_stages,
     days_of,
+    days_overdue,
     decisions_of,
     ids_of,
     said_decisions,
@@ -21,6 +22,7 @@ from lendwood.book.cores import core_pds, have_failed
 from lendwood.book.factors import over_years
 from lendwood.requests.lending import LoanTerms
 from lendwood.schema.fields import FieldTable
+from lendwood.schema.firms import as_spelled_in
 from lendwood.schema.results import APPROVE, REFER, REFUSE
 from lendwood.wording.messages import LendwoodError, Message, Notice, Text
 from lendwood.wording.plain import plain
@@ -49,14 +51,16 @@ class Loans:
 def read_loans(columns: FieldTable, terms: LoanTerms, approved_only: bool) -> Loans:
     notes, rows = columns.table.account(), len(columns.table)
     require_scored(columns)
-    if approved_only:
+    failed: list[str] = []
+    if approved_only:  # a borrower in default is seldom approved
+        failed = [] if _repeated_firms(columns) else failed_firms(columns, terms)
         columns = _approved(columns, notes)
     left_out, columns = rows - len(columns.table), _with_pds(columns, notes)
     columns.refuse("pd", shares(columns, "pd").is_null(), Message("book.not_a_pd"))
     columns.refuse(
         "exposure", amounts(columns, "exposure").is_null(), Message("book.not_an_exposure")
     )
-    return checked(columns, terms, notes, left_out)
+    return checked(columns, terms, notes, left_out, failed)
 
 
 def require_scored(columns: FieldTable) -> None:
@@ -92,8 +96,10 @@ def checked(
     if "horizon_months" in columns:
         columns.refuse("horizon_months", ~horizon.is_between(1, 600), Message("book.not_a_horizon"))
     term, overdue = days_of(columns, terms)
-    in_default = defaulted(columns, firms, overdue, terms)
-    failed = firms.filter(in_default).extend(pl.Series(failed_elsewhere, dtype=pl.String))
+    elsewhere = as_spelled_in(pl.Series(failed_elsewhere, dtype=pl.String), firms)
+    in_default = _defaulted(columns, firms, overdue, terms)
+    in_default |= firms.is_in(elsewhere.implode()).fill_null(False)
+    failed = pl.concat([_every_name(columns, in_default), elsewhere])
     core_pd = core_pd.set(have_failed(cores, failed, notes), 1.0)
     yearly = pl.Series(
         "pd_12m", over_years(pd.to_numpy(), 12 / horizon.to_numpy()), nan_to_null=True
@@ -129,11 +135,26 @@ def checked(
     )
 
 
-def defaulted(
+def failed_firms(columns: FieldTable, terms: LoanTerms) -> list[str]:
+    """The borrowers in default. Only with a date to go by is a loan past its maturity."""
+    overdue = days_of(columns, terms)[1] if terms.as_of else days_overdue(columns)
+    in_default = _defaulted(columns, ids_of(columns, "firm"), overdue, terms)
+    return _every_name(columns, in_default).to_list()
+
+
+def _every_name(columns: FieldTable, rows: pl.Series) -> pl.Series:
+    """Another table, or the column of cores, may know a firm by its code or by its name."""
+    tables = columns.each_header("firm") if rows.any() else []
+    names = (ids_of(table, "firm").filter(rows).drop_nulls() for table in tables)
+    return pl.concat([pl.Series(dtype=pl.String), *names])
+
+
+def _defaulted(
     columns: FieldTable, firms: pl.Series, overdue: pl.Series, terms: LoanTerms
 ) -> pl.Series:
     """A borrower that has defaulted on one loan has defaulted on all (Basel, CRE36.68)."""
     own = (overdue >= terms.default_days).fill_null(False) | (class_stages(columns) == 3)
+    own |= shares(columns, "pd").eq_missing(1)
     if not own.any():
         return own
     rows = pl.DataFrame([own.alias("own"), firms, columns.texts("period")])

@@ -115,7 +115,7 @@ def _turned_down(rows: pl.DataFrame, pricing: Pricing) -> pl.DataFrame:
     reasons = {
         "refused": pl.col("decision") == REFUSE,
         "referred": pl.col("decision") == REFER,
-        "in_default": (pl.col("pd_12m") == 1) | pl.col("defaulted_in_book"),
+        "in_default": pl.col("pd_12m") == 1,
         "max_rate": ~(pl.col("required_rate") <= pricing.max_rate).fill_null(False),
         "no_figures": ~has_figures & has_figures.any(),
     }

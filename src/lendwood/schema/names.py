@@ -21,6 +21,7 @@ FIRM_NAMES = (
     *("customer", "client", "supplier", "enterprise", "firm name", "company name", "企业", "公司"),
     *("企业名称", "公司名称", "客户名称", "借款人", "供应商", "ShortName", "证券简称", "股票简称"),
     *("公司简称", "证券名称", "股票名称", "borrower name", "customer name", "client name"),
+    *("supplier name", "借款人名称", "供应商名称", "借款企业", "融资企业"),
 )
 CORE_NAMES = ("core", "core id", "core name", "core enterprise", "核心企业")
 PERIOD_NAMES = (

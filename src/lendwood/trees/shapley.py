@@ -30,9 +30,10 @@ class Explainer:
         nodes = len(forest.column)
         self._zero, self._earlier = np.ones(nodes), np.zeros(nodes, np.int64)
         self._point_counts = np.zeros(len(forest), np.int64)
-        paths = self._zero, self._earlier, self._point_counts
-        work = np.empty((3, nodes), np.int64), np.empty(nodes)
-        self.base, self._depth = _describe_paths(*self._tree(), forest.cover, *paths, *work)
+        self.base, self._depth = _describe_paths(
+            *self._tree(), forest.cover, self._zero, self._earlier, self._point_counts,
+            np.empty((3, nodes), np.int64), np.empty(nodes),
+        )  # fmt: skip
         most = int(self._point_counts.max(initial=0))
         self._rules = np.zeros((most + 1, 2, most))
         for count in set(self._point_counts.tolist()):
