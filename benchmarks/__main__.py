@@ -1,4 +1,4 @@
-"""Run every benchmark in turn, each in its own process. It takes over an hour on two cores."""
+"""Run every benchmark in turn, each in its own process. It takes about two hours on two cores."""
 
 import subprocess
 import sys
