@@ -14,6 +14,10 @@ from lendwood.schema.firms import firm_keys
         ("SZ100001", "SH100001", False),
         ("SZ000001", "SH000001", False),
         ("002415", "2415", False),
+        ("0700.HK", "00700", True),
+        ("00700.hk", "0700.HK", True),
+        ("600001.0", "600001.SH", True),
+        ("1.10", "1.1", False),
     ],
 )
 def test_which_spellings_are_one_firm(first, second, is_one_firm):

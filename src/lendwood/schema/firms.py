@@ -32,7 +32,10 @@ def firm_keys(ids: pl.Series) -> pl.Series:
         plain = without_status(ids.gather(odd)).str.normalize("NFKC").str.to_lowercase()
         plain = plain.str.replace_all(r"[\x00\u200b\ufeff\s]", "")
         digits = plain.str.replace_all("[^0-9]", "")
-        keys = keys.scatter(odd, digits.zip_with(plain.str.contains(_LISTED), plain))
+        plain = digits.zip_with(plain.str.contains(_LISTED), plain)
+        # Vendors write Hong Kong's five digits as four, and pandas an id among blanks as 35.0.
+        plain = plain.str.replace(r"^0?([0-9]{4})\.hk$", "0$1")
+        keys = keys.scatter(odd, plain.str.replace(r"^([0-9]+)\.0$", "$1"))
     return keys.set(keys.is_in(MISSING_MARKS), None)
 
 
