@@ -1,5 +1,8 @@
 """Flows, year ends, dates and versions belong to each firm and statement."""
 
+from datetime import date
+
+import polars as pl
 import pytest
 
 import lendwood
@@ -120,3 +123,12 @@ def test_wind_s_kinds_of_statement():
         for kind, cash in ((408006000, 1), (408001000, 50), (408004000, 2))
     ]
     assert row_of(lendwood.indicators(rows).frame)["R3"] == 0.2
+
+
+def test_single_months_are_asked_about_and_then_added_up():
+    ends = pl.date_range(date(2022, 1, 1), date(2023, 3, 1), "1mo", eager=True).dt.month_end()
+    revenues = [100, 260, 90, 180, 70, 300, 120, 240, 80, 200, 95, 310, 110, 60, 220]
+    months = firm(dict(zip(map(str, ends), revenues, strict=True)))
+    with pytest.raises(lendwood.LendwoodError, match='flows="monthly"'):
+        build(months)
+    assert returns(months, flows="monthly")[-1] == pytest.approx(sum(revenues[-12:]) / 10 / 200)

@@ -93,7 +93,7 @@ def test_single_quarters_are_refused_until_declared():
     assert_frame_equal(build(records, flows="quarterly"), build(statements()))
     gap = row_of(build(records[:1] + records[2:], flows="quarterly"), "2022-09-30")
     assert gap["R6"] is None
-    assert "an earlier quarter of the year is missing" in gap["flags"]
+    assert "an earlier part of the year is missing" in gap["flags"]
 
 
 def test_a_financial_year_may_end_in_march_and_a_few_days_off_the_month_end():

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from lendwood.accounts.currencies import are_foreign
 from lendwood.accounts.flags import RowFlags
 from lendwood.accounts.links import chain_default_share, links_in_force
 from lendwood.accounts.records import Records
@@ -50,6 +51,11 @@ def indicator_table(
 
         found = _series(ledger_indicators(rows, cores, records.sales, records.purchases, flags))
         table = table.hstack(found.select(pl.all().round_sig_figs(_DIGITS)))
+    for name, by_firm in records.currencies.items():
+        if name in table and len(set(by_firm.values())) > 1:
+            is_foreign = are_foreign(table["firm"], by_firm)
+            flags.add(name, "foreign", is_foreign)
+            table = table.with_columns(table[name].set(pl.Series(is_foreign), None))
     return table
 
 

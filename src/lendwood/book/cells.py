@@ -40,9 +40,6 @@ _CLASS_STAGES |= {
     "doubtful": 3,
     "loss": 3,
 }
-_CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP"} | dict.fromkeys(
-    ("¥", "￥", "RMB", "人民币"), "CNY"
-)
 
 
 def said_decisions(columns: FieldTable) -> pl.Series:
@@ -71,7 +68,14 @@ def shares(columns: FieldTable, field: str) -> pl.Series:
 
 def amounts(columns: FieldTable, field: str, like: FieldTable | None = None) -> pl.Series:
     """In the unit of the exposures of `like`, or else its own."""
-    values = columns.amounts(field, (like or columns).unit("exposure"))
+    like = like or columns
+    values = columns.amounts(field, like.unit("exposure"))
+    if (
+        field in columns
+        and (stated := columns.currencies(field).set(values.is_null(), None)).count()
+    ):
+        first = like.currencies("exposure").first(ignore_nulls=True) or stated.drop_nulls()[0]
+        columns.refuse(field, stated != first, Message("book.two_currencies"))
     problem = Message("book.not_an_exposure" if field == "exposure" else "book.not_an_amount")
     columns.refuse(field, ~values.is_between(0, _LARGEST_AMOUNT), problem)
     if field == "receivables" and field in columns and values.has_nulls():
@@ -151,12 +155,16 @@ def check_cells(columns: FieldTable) -> None:
     for field in (field for field, each in cells.items() if each.dtype == pl.String):
         is_error = cells[field].str.contains(r"^#([A-Z/0]+[!?]|N/A)$")
         columns.refuse(field, is_error, Message("book.sheet_error"))
-    if "currency" in columns:
-        field, named = "currency", columns.texts("currency").str.to_uppercase()
-    elif cells["exposure"].dtype == pl.String:
-        field, named = "exposure", cells["exposure"].str.extract("([$€£¥￥]|[A-Z]{3})")
-    else:
-        return
-    named = named.replace(_CURRENCIES)
-    if len(known := named.drop_nulls()):
-        columns.refuse(field, named != known[0], Message("book.two_currencies"))
+    if "loan" in columns:
+        _refuse_repeated_loans(columns)
+
+
+def _refuse_repeated_loans(columns: FieldTable) -> None:
+    """An export with a row for each guarantor or pledge would count its loan several times."""
+    if (ids := columns.texts("loan")).n_unique() < len(ids):
+        rows = pl.DataFrame(
+            [ids, *map(columns.texts, ("firm", "period")), columns.numbers("exposure")]
+        )
+        is_repeat = rows.select(~pl.struct(pl.all()).is_first_distinct()).to_series()
+        is_repeat &= ids_of(columns, "loan").is_not_null() & (rows["exposure"] > 0)
+        columns.refuse("loan", is_repeat, Message("book.repeated_loan"))

@@ -55,13 +55,17 @@ def have_failed(cores: pl.Series, failed: pl.Series, notes: list[Message]) -> pl
 
     Firms and cores are often each numbered from 1, so a short number shows nothing.
     """
-    failed = as_spelled_in(failed.filter(~failed.str.contains("^[0-9]{1,5}$")), cores)
-    found = cores.is_in(failed.implode()).fill_null(False)
-    if found.any():
-        notes.append(
-            Notice("book.failed_cores", cores=cores.filter(found).unique().sort().to_list())
-        )
-    return found
+    found = cores.is_in(as_spelled_in(failed, cores).implode()).fill_null(False)
+    if not found.any():
+        return found
+    is_short = cores.str.contains("^[0-9]{1,5}$").fill_null(False)
+    for id, rows in (
+        ("book.failed_cores", found & ~is_short),
+        ("book.perhaps_failed", found & is_short),
+    ):
+        if rows.any():
+            notes.append(Notice(id, cores=cores.filter(rows).unique().sort().to_list()))
+    return found & ~is_short
 
 
 def one_for_each_core(

@@ -6,7 +6,7 @@ from datetime import date
 from lendwood.requests.data import Values
 from lendwood.requests.declaration import Options, option
 
-FLOW_KINDS = "year-to-date", "quarterly", "yearly"
+FLOW_KINDS = "year-to-date", "monthly", "quarterly", "yearly"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,14 @@ from lendwood.schema.names import find_column, name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import read_periods
 from lendwood.schema.texts import is_missing, read_texts
-from lendwood.schema.units import label_key, stated_unit, unit_of
+from lendwood.schema.units import (
+    MONEY,
+    label_key,
+    named_currency,
+    stated_currency,
+    stated_unit,
+    unit_of,
+)
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError, Message, Option
 
@@ -132,6 +139,21 @@ class FieldTable:
     def unit(self, field: str) -> float | None:
         return self._header_unit(field) or self._table_unit(field)
 
+    def currencies(self, field: str) -> pl.Series:
+        """Of each amount, as its header says, or else its row, its cell or the lines about."""
+        header = self.headers[field]
+        cells, codes = self.table.frame[header], self.texts("currency")
+        signs = [cells.str.extract(f"(?i)({MONEY}|￥)")] if cells.dtype == pl.String else []
+        about = "\n".join([header, *(row.text for row in self.table.omitted.passed_over)])
+        stated = pl.coalesce(
+            pl.lit(named_currency(header), pl.String),
+            _as_currencies(codes),
+            codes.str.to_uppercase(),
+            *map(_as_currencies, [*signs, self.texts("unit")]),
+            pl.lit(stated_currency(about), pl.String),
+        )
+        return pl.select(currency=stated).to_series()
+
     def _header_unit(self, field: str) -> float | None:
         aside = re.search(r"[(（].*", header := self.headers[field])
         return stated_unit(header) or (unit_of(aside[0]) if aside else None)
@@ -172,3 +194,10 @@ class FieldTable:
 
     def _blank(self, field: str, dtype: pl.DataType) -> pl.Series:
         return pl.repeat(None, len(self.table), dtype=dtype, eager=True).alias(field)
+
+
+def _as_currencies(texts: pl.Series) -> pl.Series:
+    if not texts.count():
+        return texts
+    known = {text: stated_currency(f"({text})") for text in texts.drop_nulls().unique()}
+    return texts.replace_strict(known, default=None, return_dtype=pl.String)

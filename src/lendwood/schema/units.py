@@ -1,4 +1,4 @@
-"""The unit that a title, a header or a cell states for amounts, and a header without it."""
+"""The unit and currency that a title, a header or a cell states, and a header without them."""
 
 import re
 import unicodedata
@@ -13,16 +13,27 @@ _SIZES = {
     **dict.fromkeys(("billion", "billions", "bn"), 1e9),
 }
 _SIMPLIFIED = str.maketrans("單萬億仟圓幣額", "单万亿千元币额")
-_MONEY = r"(?:rmb|cny|usd|eur|gbp|jpy|hkd|us\$|[¥$€£]|人民币|美元|港元)"
+_SPELLINGS = {
+    "CNY": "cny rmb ¥ 人民币",
+    "USD": "usd us$ $ 美元 美金",
+    "HKD": "hkd hk$ 港元 港币",
+    "TWD": "twd nt$ 新台币",
+    "EUR": "eur € 欧元",
+    "GBP": "gbp £ 英镑",
+    "JPY": "jpy 日元",
+}
+_CURRENCIES = {name: code for code, names in _SPELLINGS.items() for name in names.split()}
+MONEY = f"(?:{'|'.join(map(re.escape, _CURRENCIES))})"
 _SIZE = "|".join(sorted(_SIZES, key=len, reverse=True))
-_UNIT = (
-    rf"(?:(?:金额)?单位:? ?|units?: ?|in )?{_MONEY}? ?(?:in )?['’]?({_SIZE})?(?: of)? ?{_MONEY}?"
-)
+_UNIT = rf"(?:(?:金额)?单位:? ?|units?: ?|in )?{MONEY}? ?(?:in )?['’]?({_SIZE})?(?: of)? ?{MONEY}?"
 _STATED = re.compile(
-    rf"(?:单位 ?[:\t]\s*|\bunits?:\s*|\( ?|人民币){_MONEY}? ?['’]?({_SIZE})"
-    rf"(?![a-z0-9])(?=$|[\s(),;。]|{_MONEY})"
-    rf"|(?:\bin|{_MONEY}) ?(?:{_MONEY} ?)?(thousand|million|billion|['’]000)"
+    rf"(?:单位 ?[:\t]\s*|\bunits?:\s*|\( ?|人民币){MONEY}? ?['’]?({_SIZE})"
+    rf"(?![a-z0-9])(?=$|[\s(),;。]|{MONEY})"
+    rf"|(?:\bin|{MONEY}) ?(?:{MONEY} ?)?(thousand|million|billion|['’]000)"
 )
+_BEFORE_A_CURRENCY = r"(?:(?:单位|币种|\bcurrency|\bunits?) ?[:\t]\s*|\( ?(?:折合?)?|\bin )"
+_NAMED = re.compile(rf"{_BEFORE_A_CURRENCY}(?:(?:{_SIZE})(?: of)?,? ?)?({MONEY})(?:{_SIZE})?(?!\w)")
+_YUAN = re.compile(rf"(?:{_BEFORE_A_CURRENCY}|[_/])[十百千万亿]*元(?!\w)")
 _ASIDE = re.compile(rf"\((?:{_UNIT}|[^()]*(?:填列|或)[^()]*)\)|[_/](?:[十百千万亿]*元)$")
 _LEAD = re.compile(
     r"^(?:[一二三四五六七八九十]+[、.]|\([一二三四五六七八九十0-9]+\)|[0-9]+[、.]|[加减]:|其中:|less:|add:|[*△▲\s])+"
@@ -39,6 +50,17 @@ def stated_unit(text: str) -> float | None:
     """Of a title or a header, such as 单位：万元 or Revenue (in thousands)."""
     found = _STATED.search(_plain(text))
     return _SIZES[(found[1] or found[2]).lstrip("'’")] if found else None
+
+
+def named_currency(text: str) -> str | None:
+    """Of a title or a header, such as 单位：万美元 or Revenue (USD)."""
+    found = _NAMED.search(_plain(text))
+    return _CURRENCIES[found[1]] if found else None
+
+
+def stated_currency(text: str) -> str | None:
+    """元 is the yuan only where no other is named, since any currency is counted in 元."""
+    return named_currency(text) or ("CNY" if _YUAN.search(_plain(text)) else None)
 
 
 def label_key(label: str) -> str:

@@ -9,8 +9,8 @@ from lendwood.requests.supply_chain import FLOW_KINDS, Calendar
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.wording.messages import LendwoodError, Message, Notice
 
-TO_DATE, QUARTERLY, YEARLY, OPEN = range(4)
-_CODES = dict(zip(FLOW_KINDS, (TO_DATE, QUARTERLY, YEARLY), strict=True))
+TO_DATE, MONTHLY, QUARTERLY, YEARLY, OPEN = range(5)
+_CODES = dict(zip(FLOW_KINDS, (TO_DATE, MONTHLY, QUARTERLY, YEARLY), strict=True))
 _WORST_MISS = 0.7  # in the logarithm of revenue, so that one wild step decides nothing
 _FALL, _UNEVEN = -0.02, 0.08
 
@@ -47,11 +47,11 @@ def find_calendars(statements: pl.DataFrame, given: Calendar, notes: list[Messag
 
     usual = steps.misses(ends)
     level = steps.total(np.minimum(np.abs(steps.growth), _WORST_MISS))
-    falls = steps.falls(ends)
+    falls = steps.falls(ends) > 0
     others = [np.full(len(firms), end) for end in range(1, 13)]
     misses = np.array(
         [
-            np.where(steps.falls(end) | ~steps.reports_in(end), np.inf, steps.misses(end))
+            np.where((steps.falls(end) > 0) | ~steps.reports_in(end), np.inf, steps.misses(end))
             for end in others
         ]
     )
@@ -60,6 +60,9 @@ def find_calendars(statements: pl.DataFrame, given: Calendar, notes: list[Messag
     # Level revenue may be of single quarters or of twelve months, but only the first is uneven.
     is_quarterly = falls & (level > _UNEVEN * steps.counts) & (steps.total(steps.gaps == 3) >= 3)
     flows[is_level] = np.where(is_quarterly, QUARTERLY, OPEN)[is_level]
+    # Single months can be too uneven to look level, but a total to date does not keep falling.
+    keeps_falling = ~moves & (steps.falls(ends) >= np.maximum(2, steps.counts / 6))
+    flows[keeps_falling & ~has_flows & ~is_level] = OPEN
     ends[moves] = 1 + misses.argmin(axis=0)[moves]
 
     counts, own_month = np.bincount(firm, minlength=len(firms)), np.zeros(len(firms), np.int64)
@@ -73,7 +76,7 @@ def find_calendars(statements: pl.DataFrame, given: Calendar, notes: list[Messag
     ends[is_sure] = own_month[is_sure]
 
     names = firms["firm"]
-    if 2 * np.sum(is_level & (flows == OPEN)) > np.sum(counts > 0):
+    if 2 * np.sum((is_level | keeps_falling) & (flows == OPEN)) > np.sum(counts > 0):
         raise LendwoodError("accounts.not_cumulative", firms=names.filter(flows == OPEN).to_list())
     found = {
         "own_year_end": moves | is_sure,
@@ -110,10 +113,10 @@ class _Rises:
         before, after = self._passed(year_ends)
         return self.total(np.minimum(np.abs(self.growth - np.log(after / before)), _WORST_MISS))
 
-    def falls(self, year_ends: Ints) -> Bools:
-        """Within a year, as a total to date cannot."""
+    def falls(self, year_ends: Ints) -> Floats:
+        """How often within a year, as a total to date cannot."""
         before, after = self._passed(year_ends)
-        return self.total((after > before) & (self.growth < _FALL)) > 0
+        return self.total((after > before) & (self.growth < _FALL))
 
     def _passed(self, year_ends: Ints) -> Ints:
         return np.asarray((self._months - year_ends[self._firm] - 1) % 12 + 1)

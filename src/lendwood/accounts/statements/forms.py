@@ -16,7 +16,7 @@ from lendwood.schema.headers import FORMS, ITEMS, STATEMENTS
 from lendwood.schema.names import name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import period_of, read_periods
-from lendwood.schema.units import label_key, stated_unit
+from lendwood.schema.units import label_key, named_currency, stated_unit
 from lendwood.tables.cell_grids import CellGrid
 from lendwood.tables.frames import cell_text
 from lendwood.tables.numerals import is_numeral
@@ -47,6 +47,7 @@ class FormStatement:
     published: date | None
     place: Message
     is_statutory: bool
+    currency: str | None
     items: dict[str, float] = field(default_factory=dict)
 
 
@@ -174,8 +175,9 @@ class _Block:
             if is_opening:
                 published = day
                 day = date(day.year - 1, 12, 31) if when == "year_start" else _year_before(day)
+            currency = named_currency(self.header[column]) or self.title.currency
             statement = FormStatement(
-                firm, day, is_opening, published, table.place(at), is_statutory
+                firm, day, is_opening, published, table.place(at), is_statutory, currency
             )
             statement = found.setdefault((firm, day, is_opening, published), statement)
             unit = (

@@ -6,7 +6,14 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from lendwood.accounts.statements.calendar import OPEN, QUARTERLY, TO_DATE, YEARLY, find_calendars
+from lendwood.accounts.statements.calendar import (
+    MONTHLY,
+    OPEN,
+    QUARTERLY,
+    TO_DATE,
+    YEARLY,
+    find_calendars,
+)
 from lendwood.requests.supply_chain import Calendar
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.schema.periods import Days
@@ -153,11 +160,12 @@ class View:
 
     def _to_date(self, item: str, back: int, from_year_end: bool = False) -> Floats:
         total = self._stated(item, back, from_year_end)
-        if (is_quarterly := self.flows == QUARTERLY).any():
-            months = 12 if from_year_end else self.months
-            for earlier in (3, 6, 9):
-                quarter = self._stated(item, back + earlier, from_year_end)
-                total = total + np.where(is_quarterly & (earlier < months), quarter, 0)
+        months = 12 if from_year_end else self.months
+        for kind, length in ((MONTHLY, 1), (QUARTERLY, 3)):
+            if (is_single := self.flows == kind).any():
+                for earlier in range(length, 12, length):
+                    single = self._stated(item, back + earlier, from_year_end)
+                    total = total + np.where(is_single & (earlier < months), single, 0)
         return np.where(self.flows == OPEN, np.nan, total)
 
     def _stated(self, item: str, back: int, from_year_end: bool = False) -> Floats:

@@ -5,6 +5,7 @@ from datetime import date
 
 import polars as pl
 
+from lendwood.accounts.currencies import Currencies
 from lendwood.accounts.owners import Origin, firms_of
 from lendwood.accounts.sources import Sources
 from lendwood.accounts.statements.forms import FormStatement
@@ -49,12 +50,19 @@ _COLUMNS = pl.Schema(
 )
 
 
-def read_statements(sources: Sources, firm_id: str | None, notes: list[Message]) -> pl.DataFrame:
+def read_statements(
+    sources: Sources, firm_id: str | None, currencies: Currencies, notes: list[Message]
+) -> pl.DataFrame:
     """The frame that `History` takes, with `name` where the names show a listed firm's status."""
     tables = [columns for columns, _ in sources.statements]
     own_firms = [firm_id] * len(tables) if firm_id else _own_firms(sources)
     frames = [_rows(columns, firm) for columns, firm in zip(tables, own_firms, strict=True)]
-    frames += [_form_rows(sources.forms, firm_id)] if sources.forms else []
+    for columns, firm in zip(tables, own_firms, strict=True):
+        currencies.add_table(columns, firm, ITEMS)
+    if forms := [form for form, _ in sources.forms]:
+        frames.append(_form_rows(sources.forms, firm_id))
+        stated = pl.Series([form.currency for form in forms], dtype=pl.String)
+        currencies.add(frames[-1]["firm"], stated, lambda position: forms[position].place)
     rows = pl.concat(
         frame.select(*_COLUMNS)
         .cast(_COLUMNS)
@@ -72,7 +80,7 @@ def read_statements(sources: Sources, firm_id: str | None, notes: list[Message])
         """Where a row is, and whether it names its firm."""
         if source < len(tables):
             return tables[source].table.place(position), "firm" in tables[source]
-        return sources.forms[position][0].place, bool(sources.forms[position][0].firm)
+        return forms[position].place, bool(forms[position].firm)
 
     merged = as_versions(_best_scope(rows, notes), place)
     if merged["opening"].all():

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from lendwood.schema.periods import period_of
-from lendwood.schema.units import stated_unit
+from lendwood.schema.units import stated_currency, stated_unit
 
 DATE_IN_TEXT = re.compile(
     r"(?<!\d)(?:19|20)\d\d(?: ?年 ?(?:第?\d\d? ?[月期](?: ?\d\d? ?日)?"
@@ -40,6 +40,7 @@ class Title(NamedTuple):
     firm: str | None = None
     day: date | None = None
     unit: float | None = None
+    currency: str | None = None
 
 
 def read_title(lines: list[str], earlier: Title) -> Title:
@@ -48,8 +49,14 @@ def read_title(lines: list[str], earlier: Title) -> Title:
     found = (pattern.search(line) for pattern in (_FIRM, _COMPANY) for line in text.splitlines())
     firms = (each[1].strip() for each in found if each)
     day = last_day_in(_MONTH_RANGE.sub("", _NOT_THE_PERIOD.sub("", _FIRM.sub("", text))))
-    unit = stated_unit(text)
-    return Title(next(firms, None) or earlier.firm, day or earlier.day, unit or earlier.unit)
+    currency = stated_currency(text)
+    is_alike = None in (currency, earlier.currency) or currency == earlier.currency
+    return Title(
+        next(firms, None) or earlier.firm,
+        day or earlier.day,
+        stated_unit(text) or (earlier.unit if is_alike else None),
+        currency or earlier.currency,
+    )
 
 
 def last_day_in(text: str) -> date | None:
