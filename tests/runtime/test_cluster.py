@@ -23,19 +23,20 @@ if sys.platform == "win32" and "WINEPREFIX" in os.environ:
 COLUMNS = {"risky": 1, "categorical": ["region"]}
 
 
+def two_workers():
+    return LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+
+
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as started:
+    with two_workers() as started:
         yield started
 
 
 @contextmanager
-def one_worker_killed(cluster):
-    """Kill the worker that is given the third task. Its nanny then replaces it."""
+def one_worker_killed():
+    """The address of a cluster of its own, whose worker that is given the third task is killed."""
     killed = threading.Event()
-    pids = {nanny.worker_address: nanny.pid for nanny in cluster.workers.values()}
 
     class Killer(SchedulerPlugin):
         started = 0
@@ -48,11 +49,11 @@ def one_worker_killed(cluster):
                     os.kill(pids[worker.address], signal.SIGKILL)
                     killed.set()
 
-    cluster.scheduler.add_plugin(Killer(), name="killer")
-    yield
-    cluster.scheduler.remove_plugin("killer")
+    with two_workers() as cluster:
+        pids = {nanny.worker_address: nanny.pid for nanny in cluster.workers.values()}
+        cluster.scheduler.add_plugin(Killer())
+        yield cluster.scheduler_address
     assert killed.is_set()
-    cluster.wait_for_workers(2, timeout=60)
 
 
 def test_labelled_runs_and_streams_leave_this_process(cluster):
@@ -72,10 +73,9 @@ def test_a_stream_reads_only_a_little_ahead(cluster):
     assert next(items) <= 4
 
 
-def test_train_gives_the_local_bytes_though_a_worker_is_killed(cluster, tmp_path):
+def test_train_gives_the_local_bytes_though_a_worker_is_killed(tmp_path):
     lendwood.train(simulate(), output=tmp_path / "local", **COLUMNS)
-    with one_worker_killed(cluster):
-        address = cluster.scheduler_address
+    with one_worker_killed() as address:
         lendwood.train(simulate(), output=tmp_path / "away", scheduler=address, **COLUMNS)
     assert (tmp_path / "away").read_bytes() == (tmp_path / "local").read_bytes()
 
@@ -88,14 +88,14 @@ def test_compare_gives_the_local_result(cluster):
     assert away.predictions.equals(local.predictions)
 
 
-def test_score_gives_the_local_bytes_though_a_worker_is_killed(cluster, cli, tmp_path):
+def test_score_gives_the_local_bytes_though_a_worker_is_killed(cli, tmp_path):
     model = lendwood.train(simulate(), method="dt", output=tmp_path / "model", **COLUMNS)
     (tmp_path / "book").mkdir()
     for part in range(8):
         simulate(500, seed=part).write_parquet(tmp_path / "book" / f"{part}.parquet")
     lendwood.score(model, tmp_path / "book", tmp_path / "local.csv")
-    with one_worker_killed(cluster):
-        cli("score", "model", "book", "-o", "away.csv", "--scheduler", cluster.scheduler_address)
+    with one_worker_killed() as address:
+        cli("score", "model", "book", "-o", "away.csv", "--scheduler", address)
     assert (tmp_path / "away.csv").read_bytes() == (tmp_path / "local.csv").read_bytes()
 
 

@@ -70,7 +70,11 @@ def _steps(folder: Path) -> list[Step]:
             {"statements": folder / "statements.csv"},
             {"links": folder / "links.csv", "events": folder / "events.csv", "output": table},
         ),
-        Step("compare", {"data": table}, {"risky": 1, "report": folder / "comparison.html"}),
+        Step(
+            "compare",
+            {"data": table},
+            {"risky": 1, "folds": 3, "report": folder / "comparison.html"},
+        ),
         Step(
             "train",
             {"data": table},
