@@ -13,6 +13,8 @@ import polars as pl
 import pytest
 
 import lendwood
+from lendwood.wording.messages import speaking
+from lendwood.workbench.sheets import heading_of, shown_rows
 from tests.applicants import simulate
 
 
@@ -167,3 +169,15 @@ def test_a_number_is_read_as_typed_or_refused(bench):
     assert "unit of the column &#39;申请金额(万元)" in (bench.folder / "a-offers.html").read_text(
         "utf-8"
     )
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_every_figure_of_an_offer_and_a_loan_has_its_words(lang):
+    book = {"loan": ["L1"], "firm": ["A"], "pd": [0.02], "exposure": [1234.5], "lgd": [0.45]}
+    loans, offers = lendwood.portfolio(book).loans, lendwood.price(book).offers
+    with speaking(lang):
+        for kind, frame in (("loans", loans), ("offers", offers)):
+            assert [column for column in frame.columns if not heading_of(kind, column)] == []
+        assert shown_rows(loans, "loans")[0]["ecl"] == "11.11"
+        assert shown_rows(offers, "offers")[0]["funding"] == "3.00%"
+        assert heading_of("scored", "title") is heading_of("table", "pd") is None

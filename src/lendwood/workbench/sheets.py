@@ -19,8 +19,44 @@ from lendwood.wording.messages import LendwoodError, words
 
 Style = Callable[[str], str]
 _LONG_FRACTION = re.compile(r"-?\d+[.,]\d{7,}([eE][-+]?\d+)?")
-_SHARES = {"scored": ["pd"], "offers": ["pd", "rate"], "loans": ["pd", "joint_pd"]}
-_AMOUNTS = {"offers": ["request", "limit"], "loans": ["exposure", "expected_loss", "ecl", "rwa"]}
+_OF_A_LOAN = (
+    "pd core_pd guarantee lgd pd_at_origination pd_12m pd_to_maturity capital_lgd risk_weight"
+)
+_OF_A_PRICE = (
+    "rate proposed_rate unpaid_pd capital funding operating_cost expected_loss capital_cost"
+    " lost_interest required_rate guarantee_worth proposed_return"
+)
+_SHARES = {
+    "scored": {"pd"},
+    "offers": {*_OF_A_LOAN.split(), *_OF_A_PRICE.split()},
+    "loans": {*_OF_A_LOAN.split(), "rate", "joint_pd", "pd_if_core_defaults", "pd_in_year"},
+}
+_AMOUNTS = {
+    "offers": {
+        "request",
+        "limit",
+        "sales",
+        "receivables",
+        "core_cap",
+        "core_lent",
+        "expected_profit",
+    },
+    "loans": {
+        "exposure",
+        "sales",
+        "receivables",
+        "expected_loss",
+        "expected_loss_without_guarantee",
+        "ecl",
+        "rwa",
+    },
+}
+# A scored table keeps the user's own columns, whose names could be any of the reports'.
+_HEADINGS = {
+    "scored": ["workbench.heading"],
+    "offers": ["workbench.heading", "offers.part", "lending", "offers"],
+    "loans": ["workbench.heading", "lending", "portfolio"],
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +113,12 @@ def _sort_keys(table: Table, column: str) -> pl.Series:
     return table.frame[column]
 
 
+def heading_of(kind: str, column: str) -> str | None:
+    """The words for a column of a result."""
+    found = (words().find(f"{topic}.{column}") for topic in _HEADINGS.get(kind, []))
+    return next(filter(None, found), None)
+
+
 def shown_rows(frame: pl.DataFrame, kind: str = "table") -> list[dict[str, str]]:
     styles = {name: _style(name, kind) for name in frame.columns}
     return [
@@ -100,7 +142,7 @@ def _style(column: str, kind: str) -> Style | None:
     if kind == "offers" and column in ("limited_by", "no_offer"):
         return lambda text: words().find(f"offers.because.{text}") or text
     if column in _SHARES.get(kind, []):
-        return lambda text: percent(_number(text), 2)
+        return lambda text: percent(_number(text), 4 if column == "joint_pd" else 2)
     return (lambda text: fixed(_number(text), 2)) if column in _AMOUNTS.get(kind, []) else None
 
 

@@ -17,7 +17,7 @@ from lendwood.wording.messages import LendwoodError
 from lendwood.workbench.folder import described, existing, table_in
 from lendwood.workbench.forms import Typed, offered, reading_of, typed_in
 from lendwood.workbench.layout import page
-from lendwood.workbench.sheets import Selection, shown_rows
+from lendwood.workbench.sheets import Selection, heading_of, shown_rows
 
 routes = APIRouter()
 Selected = Annotated[Selection, Depends()]
@@ -44,6 +44,7 @@ def rows(request: Request, selection: Selected, name: str = "", start: int = 0) 
         "rows",
         name=name,
         kind=kind,
+        heading=partial(heading_of, kind),
         table=table,
         selection=selection,
         seen=_version(name),
@@ -76,6 +77,7 @@ def row(request: Request, selection: Selected, name: str = "", at: int = 0) -> R
         "row",
         name=name,
         kind=kind,
+        heading=partial(heading_of, kind),
         number=int(table.row_numbers[at]),
         firm=firm and raw[firm],
         decision=raw.get("decision"),
