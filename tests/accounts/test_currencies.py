@@ -21,7 +21,6 @@ from tests.accounts.test_layouts import save
         ("單位：新台幣仟元", "TWD", 1e3),
         ("Revenue (in thousands of USD)", "USD", 1e3),
         ("Sales (HK$'000)", "HKD", 1e3),
-        ("余额（折人民币）", "CNY", None),
         ("编制单位：欧元贸易有限公司", None, None),
         ("Made in Europe", None, None),
     ],
@@ -74,3 +73,14 @@ def test_invoices_in_two_currencies_are_not_summed():
     ]
     with pytest.raises(LendwoodError, match=r"A are in USD in .*, and in CNY"):
         lendwood.indicators(sales=sales | {"amount": ["$100", *amounts[1:]]})
+
+
+def test_an_exporters_ledger_is_read_from_its_converted_amounts():
+    sales = {"date": ["2023-01-05", "2023-03-30"], "结算币种": ["Renminbi", "USD"]}
+    sales |= {"金额": [100, 10], "本位币金额": [100, 72]}
+    with pytest.raises(LendwoodError, match="converted amounts"):
+        lendwood.indicators(sales=sales)
+    assert (
+        lendwood.indicators(sales=sales, mapping={"amount": "本位币金额"}).frame["sales_12m"][0]
+        == 172
+    )

@@ -199,3 +199,17 @@ def test_a_unit_that_is_not_stated_is_never_wrong_in_silence():
     row = row_of(build([r | {item: 10_000 * r[item] for item in ITEMS[7:]} for r in statements()]))
     assert (row["R5"], row["R6"]) == (None, pytest.approx(LAST_QUARTER["R6"]))
     assert "different units" in row["flags"]
+
+
+@pytest.mark.parametrize("stretch", ["税款所属期起止：2022-04-01至2022-06-30", "2022年4-6月"])
+def test_a_form_of_one_quarter_is_not_taken_for_the_year_to_date(tmp_path, stretch):
+    for period, title in (("2022-03-31", "2022年1-3月"), ("2022-06-30", stretch)):
+        income = [["利润表"], [title], ["项目", "本期金额"], ["营业收入", 300], ["净利润", 30]]
+        save(
+            tmp_path / f"{period}.csv",
+            [*balance_sheet("甲", period, FIGURES["2022-03-31"]), [], *income],
+        )
+    with pytest.raises(LendwoodError, match="does not start in January"):
+        lendwood.indicators(tmp_path)
+    frame = lendwood.indicators(tmp_path, flows="quarterly").frame
+    assert frame["asset_turnover"].to_list() == pytest.approx([1.2, 1.2])

@@ -132,3 +132,12 @@ def test_single_months_are_asked_about_and_then_added_up():
     with pytest.raises(lendwood.LendwoodError, match='flows="monthly"'):
         build(months)
     assert returns(months, flows="monthly")[-1] == pytest.approx(sum(revenues[-12:]) / 10 / 200)
+
+
+def test_a_header_says_what_flows_cover_and_the_run_says_what_it_took():
+    records = firm({"2022-03-31": 100, "2022-06-30": 200})
+    assert "taken as totals to date" in " ".join(lendwood.indicators(records).notes)
+    frame = pl.DataFrame(records).rename({"revenue": "单季营业收入"})
+    single = lendwood.indicators(frame, mapping={"revenue": "单季营业收入"})
+    assert single.frame["R5"][-1] == pytest.approx(30 * 2 / 200)
+    assert "taken as totals to date" not in " ".join(single.notes)

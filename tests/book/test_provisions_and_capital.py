@@ -153,32 +153,6 @@ def test_subtotals_are_no_loans_and_currencies_are_not_summed(tmp_path):
         lendwood.portfolio(path)
 
 
-def test_headers_in_two_currencies_stop_the_run():
-    applicants = {"pd": [0.01], "core": ["K"], "core_pd": [0.001], "申请金额(万元)": [100]}
-    with pytest.raises(LendwoodError, match="another currency"):
-        lendwood.price(applicants | {"应收账款(万美元)": [20]})
-    with pytest.raises(LendwoodError, match="another currency"):
-        lendwood.price(applicants, book={"core": ["K"], "余额(万美元)": [20]}, core_cap=110)
-    converted = {"pd": [0.01, 0.02], "币种": ["USD", "CNY"], "exposure (RMB)": [700, 100]}
-    assert lendwood.portfolio(converted).exposure == 800
-
-
-def test_a_loan_on_two_rows_is_not_counted_twice():
-    book = {"loan": ["L1", "L1", None, None], "pd": [0.1] * 4, "exposure": [5, 7, 1, 1]}
-    assert lendwood.portfolio(book).exposure == 14
-    book["exposure"][1] = 5
-    with pytest.raises(LendwoodError, match=r"row 2, column 'loan'.*count twice"):
-        lendwood.portfolio(book)
-    assert lendwood.portfolio(book, ignore="loan").exposure == 12
-
-
-def test_a_core_with_a_failed_borrowers_short_number_is_named():
-    book = {"firm": ["1", "2"], "pd": [1, 0.1], "exposure": [5, 5], "core": [None, "1"]}
-    with pytest.warns(lendwood.LendwoodWarning, match="'1' have the same short numbers"):
-        result = lendwood.portfolio(book | {"core_pd": [None, 0.01]})
-    assert result.loans["core_pd"][1] == 0.01
-
-
 def test_stress_tests_by_hand():
     book = [
         {"exposure": 100, "pd": 0.02, "sector": "Retail"} | BACKED,

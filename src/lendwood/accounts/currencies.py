@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 import polars as pl
 
 from lendwood.runtime.arrays import Bools
+from lendwood.schema.currencies import currencies_of
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import firm_keys
 from lendwood.wording.messages import LendwoodError, Text
@@ -20,9 +21,8 @@ class Currencies:
         self._places: list[Callable[[int], Text]] = []
 
     def add_table(self, columns: FieldTable, own_firm: str, fields: Iterable[str]) -> None:
-        for field in fields:
-            if field in columns and (stated := columns.currencies(field)).count():
-                self.add(columns.texts("firm").fill_null(own_firm), stated, columns.table.place)
+        for stated in currencies_of(columns, fields):
+            self.add(columns.texts("firm").fill_null(own_firm), stated, columns.table.place)
 
     def add(self, firms: pl.Series, currencies: pl.Series, place: Callable[[int], Text]) -> None:
         rows = pl.DataFrame([firms, currencies], _COLUMNS).with_row_index("position").drop_nulls()

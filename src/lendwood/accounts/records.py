@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from lendwood.accounts.answers import with_kinds
 from lendwood.accounts.currencies import Currencies
 from lendwood.accounts.ledgers.reading import Ledger, read_ledger
 from lendwood.accounts.owners import firms_of
@@ -13,6 +12,7 @@ from lendwood.accounts.sources import Sources
 from lendwood.accounts.statements.history import History
 from lendwood.accounts.statements.reading import read_statements
 from lendwood.requests.commands import IndicatorsRequest
+from lendwood.schema.answers import with_kinds
 from lendwood.wording.messages import LendwoodError, Notice
 
 
@@ -32,7 +32,7 @@ def read_records(sources: Sources, request: IndicatorsRequest) -> Records:
     firms, history, ledgers = pl.Series("firm", [], pl.String), None, {}
     of_statements, of_invoices, currencies = Currencies(), Currencies(), {}
     if sources.statements or sources.forms:
-        statements = read_statements(sources, request.firm_id, of_statements, notes)
+        statements = read_statements(sources, request, of_statements, notes)
         currencies["log_assets"] = of_statements.by_firm()
         history = History(statements, request, notes)
         firms = history.closing["firm"].unique(maintain_order=True)

@@ -4,9 +4,9 @@ from datetime import date
 
 import polars as pl
 
-from lendwood.accounts.answers import is_risky
 from lendwood.accounts.links import SCORES
 from lendwood.requests.supply_chain import Labelling
+from lendwood.schema.answers import is_risky
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import PLAIN_ST, as_spelled_in, check_leading_zeros, marked
 from lendwood.schema.groups import row_hashes

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from lendwood.book.cells import amounts, check_cells, decisions_of, ids_of
+from lendwood.book.amounts import amounts
+from lendwood.book.cells import check_cells, decisions_of, ids_of
 from lendwood.book.cores import one_for_each_core
 from lendwood.book.loans import Loans, checked, failed_firms, require_scored, total
 from lendwood.requests.lending import Pricing
@@ -34,6 +35,9 @@ def read_applications(columns: FieldTable, lent: FieldTable | None, pricing: Pri
     if lent is not None:
         notes += [*lent.table.account(), *([Notice("book.no_caps")] * caps.is_null().all())]
         notes += [Notice("book.no_borrowers", name=lent.table.name)] * ("firm" not in lent)
+        check_leading_zeros(
+            ids_of(lent, "firm"), ids_of(columns, "firm").drop_nulls(), lent.table.name
+        )
         used, failed = _lent_by_core(lent, columns, cores), failed_firms(lent, pricing)
     more = {"decision": decisions, "core_cap": caps, "core_lent": used}
     return checked(columns, pricing, notes, 0, failed, **more)

@@ -6,14 +6,16 @@ import polars as pl
 
 from lendwood.book.credit import DAYS_A_YEAR
 from lendwood.requests.lending import LONGEST_TERM, LoanTerms
+from lendwood.schema.answers import says_default
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import as_spelled_in
+from lendwood.schema.headers import OUTCOMES
+from lendwood.schema.names import find_column
 from lendwood.schema.periods import day_of_option
 from lendwood.schema.results import APPROVE, DECISIONS, REFER, REFUSE
 from lendwood.schema.texts import read_texts
-from lendwood.wording.messages import LendwoodError, Message, Option
+from lendwood.wording.messages import LendwoodError, Message, Notice, Option
 
-_LARGEST_AMOUNT = 1e30  # far above any book, and far below where sums would overflow
 # What a header holds if it is probably meant for a field, which would otherwise take its default
 _NEARLY = {
     "lgd": r"lgd|loss.?given|损失率",
@@ -23,7 +25,7 @@ _NEARLY = {
     "rate": r"^(年|月|日|执行|贷款)?利率($|\W)",
 }
 _SAME_AS = {"term_days": ("term_days", "term_months", "maturity")}
-_NONE = r"(?i)^(无|none|nil)$"
+NONE = r"(?i)^(无|none|nil)$"
 _DECISIONS = {
     **dict.fromkeys(("approved", "accept", "批准", "通过", "同意"), APPROVE),
     **dict.fromkeys(
@@ -63,24 +65,6 @@ def shares(columns: FieldTable, field: str) -> pl.Series:
             columns.refuse(field, is_bare & (values > 0), Message("book.percent_or_share"))
         values = (values / 100).zip_with(is_bare, values)
     columns.refuse(field, ~values.is_between(0, 1), Message("book.not_a_share"))
-    return values
-
-
-def amounts(columns: FieldTable, field: str, like: FieldTable | None = None) -> pl.Series:
-    """In the unit of the exposures of `like`, or else its own."""
-    like = like or columns
-    values = columns.amounts(field, like.unit("exposure"))
-    if (
-        field in columns
-        and (stated := columns.currencies(field).set(values.is_null(), None)).count()
-    ):
-        first = like.currencies("exposure").first(ignore_nulls=True) or stated.drop_nulls()[0]
-        columns.refuse(field, stated != first, Message("book.two_currencies"))
-    problem = Message("book.not_an_exposure" if field == "exposure" else "book.not_an_amount")
-    columns.refuse(field, ~values.is_between(0, _LARGEST_AMOUNT), problem)
-    if field == "receivables" and field in columns and values.has_nulls():
-        is_none = read_texts(columns.table, columns.headers[field]).str.contains(_NONE)
-        return values.set(is_none.fill_null(False), 0)
     return values
 
 
@@ -126,7 +110,7 @@ def _refuse_near_names(columns: FieldTable) -> None:
 
 def ids_of(columns: FieldTable, field: str) -> pl.Series:
     texts = columns.texts(field)
-    texts = texts.set(texts.str.contains(f"{_NONE}|^(未知|unknown)$").fill_null(False), None)
+    texts = texts.set(texts.str.contains(f"{NONE}|^(未知|unknown)$").fill_null(False), None)
     return as_spelled_in(texts, texts)
 
 
@@ -155,16 +139,17 @@ def check_cells(columns: FieldTable) -> None:
     for field in (field for field, each in cells.items() if each.dtype == pl.String):
         is_error = cells[field].str.contains(r"^#([A-Z/0]+[!?]|N/A)$")
         columns.refuse(field, is_error, Message("book.sheet_error"))
-    if "loan" in columns:
-        _refuse_repeated_loans(columns)
+    # An export with a row for each guarantor, pledge or month would count a loan several times.
+    if "loan" in columns and columns.texts("loan").n_unique() < len(columns.table):
+        rows = pl.DataFrame([ids_of(columns, "loan"), columns.texts("firm")])
+        is_repeat = pl.col("loan").is_not_null() & ~pl.struct(pl.all()).is_first_distinct()
+        columns.refuse("loan", rows.select(is_repeat).to_series(), Message("book.repeated_loan"))
 
 
-def _refuse_repeated_loans(columns: FieldTable) -> None:
-    """An export with a row for each guarantor or pledge would count its loan several times."""
-    if (ids := columns.texts("loan")).n_unique() < len(ids):
-        rows = pl.DataFrame(
-            [ids, *map(columns.texts, ("firm", "period")), columns.numbers("exposure")]
-        )
-        is_repeat = rows.select(~pl.struct(pl.all()).is_first_distinct()).to_series()
-        is_repeat &= ids_of(columns, "loan").is_not_null() & (rows["exposure"] > 0)
-        columns.refuse("loan", is_repeat, Message("book.repeated_loan"))
+def unread_defaults(columns: FieldTable) -> list[Message]:
+    """An outcome may be a scored history's, known only later, so it is not read unasked."""
+    name = None if "in_default" in columns else find_column(columns.table, OUTCOMES["outcome"])
+    if not name or not (count := says_default(read_texts(columns.table, name), name).sum()):
+        return []
+    option = Option("mapping", f"in_default={name}")
+    return [Notice("book.unread_defaults", column=name, count=count, option=option)]

@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
+from lendwood.book.amounts import amounts
 from lendwood.book.capital import size_relief
 from lendwood.book.cells import (
-    amounts,
     check_cells,
     class_stages,
     days_of,
@@ -17,10 +17,12 @@ from lendwood.book.cells import (
     ids_of,
     said_decisions,
     shares,
+    unread_defaults,
 )
 from lendwood.book.cores import core_pds, have_failed
 from lendwood.book.factors import over_years
 from lendwood.requests.lending import LoanTerms
+from lendwood.schema.answers import says_default
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import as_spelled_in
 from lendwood.schema.results import APPROVE, REFER, REFUSE
@@ -79,6 +81,7 @@ def checked(
 ) -> Loans:
     """Rows may still lack a PD or an exposure."""
     check_cells(columns)
+    notes += unread_defaults(columns)
     exposure = amounts(columns, "exposure")
     if not exposure.sum():
         raise LendwoodError("book.no_exposure", name=columns.table.name)
@@ -96,9 +99,11 @@ def checked(
     if "horizon_months" in columns:
         columns.refuse("horizon_months", ~horizon.is_between(1, 600), Message("book.not_a_horizon"))
     term, overdue = days_of(columns, terms)
-    elsewhere = as_spelled_in(pl.Series(failed_elsewhere, dtype=pl.String), firms)
+    elsewhere = pl.Series(failed_elsewhere, dtype=pl.String)
     in_default = _defaulted(columns, firms, overdue, terms)
-    in_default |= firms.is_in(elsewhere.implode()).fill_null(False)
+    for table in columns.each_header("firm") if failed_elsewhere else ():
+        ids = ids_of(table, "firm")
+        in_default |= ids.is_in(as_spelled_in(elsewhere, ids).implode()).fill_null(False)
     failed = pl.concat([_every_name(columns, in_default), elsewhere])
     core_pd = core_pd.set(have_failed(cores, failed, notes), 1.0)
     yearly = pl.Series(
@@ -155,6 +160,7 @@ def _defaulted(
     """A borrower that has defaulted on one loan has defaulted on all (Basel, CRE36.68)."""
     own = (overdue >= terms.default_days).fill_null(False) | (class_stages(columns) == 3)
     own |= shares(columns, "pd").eq_missing(1)
+    own |= says_default(columns.texts("in_default"), columns.headers.get("in_default", ""))
     if not own.any():
         return own
     rows = pl.DataFrame([own.alias("own"), firms, columns.texts("period")])

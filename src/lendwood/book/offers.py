@@ -135,8 +135,9 @@ def _shared_out(rows: pl.DataFrame, pricing: Pricing) -> pl.DataFrame:
     before = pl.col("limit").cum_sum().shift(fill_value=0)
 
     def room(cap: pl.Expr, taken: pl.Expr) -> pl.Expr:
-        """A hair short where it is shared, so that the rounding of sums cannot pass the cap."""
-        return pl.when(taken > 0).then(cap * (1 - 1e-12) - taken).otherwise(cap)
+        """A hair short where fractions share it, so that no rounding of sums passes the cap."""
+        is_whole = (pl.col("limit") % 1 == 0).all() & (taken % 1 == 0) & (cap % 1 == 0)
+        return pl.when((taken > 0) & ~is_whole).then(cap * (1 - 1e-12)).otherwise(cap) - taken
 
     if rows["sales"].is_not_null().any() and rows["firm"].drop_nulls().is_duplicated().any():
         of_firm = pl.when(pl.col("firm").is_not_null()).then(before.over("firm")).otherwise(0)

@@ -131,7 +131,7 @@ class CreditModel(ModelParts, Displayed):
         """
         data, table = request.data, _read(request)
         results = self.results(table, request, words(self.lang))
-        scored = scored_rows.beside(table.frame, results)
+        scored = scored_rows.beside(table, results)
         if not scored_rows.is_pandas(data):
             return scored
         added = scored_rows.to_pandas(scored, data, results.columns)

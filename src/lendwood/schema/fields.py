@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -12,15 +13,9 @@ from lendwood.schema.headers import Headers
 from lendwood.schema.names import find_column, name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import read_periods
+from lendwood.schema.results import UNIT
 from lendwood.schema.texts import is_missing, read_texts
-from lendwood.schema.units import (
-    MONEY,
-    label_key,
-    named_currency,
-    stated_currency,
-    stated_unit,
-    unit_of,
-)
+from lendwood.schema.units import label_key, stated_unit, unit_of
 from lendwood.tables.table import Table
 from lendwood.wording.messages import LendwoodError, Message, Option
 
@@ -131,28 +126,15 @@ class FieldTable:
         if field not in self:
             return values
         unit = self._header_unit(field) or self._row_units.fill_null(self._table_unit(field) or to)
-        scaled, cells = values * (unit / to), self.table.frame[self.headers[field]]
+        scaled, cells = values * unit / to, self.table.frame[self.headers[field]]
         if cells.dtype == pl.String and not scaled.equals(values / to):
             return (values / to).zip_with(cells.str.contains("[千万亿]").fill_null(False), scaled)
         return scaled
 
     def unit(self, field: str) -> float | None:
-        return self._header_unit(field) or self._table_unit(field)
-
-    def currencies(self, field: str) -> pl.Series:
-        """Of each amount, as its header says, or else its row, its cell or the lines about."""
-        header = self.headers[field]
-        cells, codes = self.table.frame[header], self.texts("currency")
-        signs = [cells.str.extract(f"(?i)({MONEY}|￥)")] if cells.dtype == pl.String else []
-        about = "\n".join([header, *(row.text for row in self.table.omitted.passed_over)])
-        stated = pl.coalesce(
-            pl.lit(named_currency(header), pl.String),
-            _as_currencies(codes),
-            codes.str.to_uppercase(),
-            *map(_as_currencies, [*signs, self.texts("unit")]),
-            pl.lit(stated_currency(about), pl.String),
-        )
-        return pl.select(currency=stated).to_series()
+        """The least, where the rows have their own."""
+        least = cast(float | None, self._row_units.min())
+        return self._header_unit(field) or least or self._table_unit(field)
 
     def _header_unit(self, field: str) -> float | None:
         aside = re.search(r"[(（].*", header := self.headers[field])
@@ -160,13 +142,15 @@ class FieldTable:
 
     @cached_property
     def _row_units(self) -> pl.Series:
-        texts = self.texts("unit")
-        sizes = {text: unit_of(text) for text in texts.drop_nulls().unique()}
-        if not any(sizes.values()):  # 单位 can also be the firm
-            return pl.Series([None], dtype=pl.Float64)
-        units = texts.replace_strict(sizes, default=None, return_dtype=pl.Float64)
-        self.refuse("unit", units.is_null() & texts.is_not_null(), Message("schema.not_a_unit"))
-        return units
+        for columns in self.each_header("unit"):
+            texts = columns.texts("unit")
+            sizes = {text: unit_of(text) for text in texts.drop_nulls().unique()}
+            if any(sizes.values()) or columns.headers["unit"] == UNIT:  # 单位 can also be the firm
+                units = texts.replace_strict(sizes, default=None, return_dtype=pl.Float64)
+                is_unknown = units.is_null() & texts.is_not_null()
+                columns.refuse("unit", is_unknown, Message("schema.not_a_unit"))
+                return units
+        return pl.Series([None], dtype=pl.Float64)
 
     def _table_unit(self, field: str) -> float | None:
         columns, units = self.table.frame.columns, set()
@@ -194,10 +178,3 @@ class FieldTable:
 
     def _blank(self, field: str, dtype: pl.DataType) -> pl.Series:
         return pl.repeat(None, len(self.table), dtype=dtype, eager=True).alias(field)
-
-
-def _as_currencies(texts: pl.Series) -> pl.Series:
-    if not texts.count():
-        return texts
-    known = {text: stated_currency(f"({text})") for text in texts.drop_nulls().unique()}
-    return texts.replace_strict(known, default=None, return_dtype=pl.String)

@@ -34,6 +34,7 @@ LOANS = {
     )
     for field, names in _layout("loans").items()
 }
+LENT = LOANS | {"in_default": (*LOANS["in_default"], *_shared("outcome"), "loan_status")}
 APPLICATIONS = LOANS | _layout("applications")
 SALES, PURCHASES = _layout("sales", "invoices"), _layout("purchases", "invoices")
 LISTED_NAMES = _shared("listed_name")

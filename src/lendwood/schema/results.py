@@ -11,6 +11,7 @@ REASON_COLUMNS = tuple(f"reason_{rank + 1}" for rank in range(MOST_REASONS))
 HORIZON = "horizon_months"
 RESULT_COLUMNS = ("pd", "grade", "decision", *REASON_COLUMNS, HORIZON)
 FLAGS = "flags"
+UNIT = "amount_unit"  # only where the lines above the data state one
 _KEPT = "input_"
 
 

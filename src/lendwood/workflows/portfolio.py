@@ -12,6 +12,7 @@ from lendwood.requests.lending import Assumptions
 from lendwood.runtime.outputs import check_outputs
 from lendwood.runtime.parallel import threads
 from lendwood.schema.headers import LOANS
+from lendwood.tables.read import read_table
 from lendwood.tables.write import check_rows, table_output
 from lendwood.workflows.loan_table import account_of, read_fields, write_results
 
@@ -31,7 +32,7 @@ def portfolio(request: PortfolioRequest) -> Portfolio:
         [request.scored, request.policy],
         request.overwrite,
     )
-    columns = read_fields(request, LOANS)
+    (columns,) = read_fields(request, (read_table(request.scored, request), LOANS))
     loans = read_loans(columns, assumptions, request.approved_only)
     check_rows(request.output, [len(loans.frame)])
     request.tell(*loans.notes, account_of(columns))

@@ -13,8 +13,7 @@ from lendwood.requests.functions import takes
 from lendwood.requests.lending import Pricing
 from lendwood.runtime.outputs import check_outputs
 from lendwood.runtime.parallel import threads
-from lendwood.schema.fields import HeaderMap
-from lendwood.schema.headers import APPLICATIONS, LOANS
+from lendwood.schema.headers import APPLICATIONS, LENT
 from lendwood.tables.read import read_table
 from lendwood.tables.write import check_rows, table_output
 from lendwood.workflows.loan_table import account_of, read_fields, write_results
@@ -33,13 +32,15 @@ def price(request: PriceRequest) -> Offers:
         report_output(request.report, "offers"),
     )
     check_outputs(outputs, [request.scored, request.book, request.policy], request.overwrite)
-    pricing, columns, lent = request.part(Pricing), read_fields(request, APPLICATIONS), None
+    pricing, tables = request.part(Pricing), [(read_table(request.scored, request), APPLICATIONS)]
     if request.book is not None:
-        table = read_table(request.book, replace(request.part(ReadOptions), sheet=None))
-        lent = HeaderMap(request.mapping, APPLICATIONS).find(table, LOANS)
-    applications = read_applications(columns, lent, pricing)
+        reading = replace(request.part(ReadOptions), sheet=None)
+        tables.append((read_table(request.book, reading), LENT))
+    columns, *lent = read_fields(request, *tables)
+    applications = read_applications(columns, lent[0] if lent else None, pricing)
     check_rows(request.output, [len(applications.frame)])
     request.tell(*applications.notes, account_of(columns))
+    request.tell(*(account_of(each, "book.lent_columns_used") for each in lent))
     with threads(request.n_jobs):
         result = make_offers(applications, pricing)
     write_results(request, result.offers, partial(write_offers_report, result))

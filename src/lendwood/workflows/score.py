@@ -91,4 +91,4 @@ def _score_chunk(
     counts = {name: int((results["decision"] == decision).sum()) for name, decision in decided}
     counts |= {"rows": len(results), "skipped": results["pd"].null_count()}
     counts["flagged"] = int((results["flags"] != "").sum())
-    return scored_rows.beside(chunk.frame, results), counts
+    return scored_rows.beside(chunk, results), counts

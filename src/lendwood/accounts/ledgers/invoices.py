@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from lendwood.accounts.answers import yes_or_no
 from lendwood.runtime.arrays import Bools, Ints
 from lendwood.runtime.parallel import run
+from lendwood.schema.answers import yes_or_no
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import firm_keys
 from lendwood.schema.headers import PURCHASES, SALES

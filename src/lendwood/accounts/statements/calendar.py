@@ -88,6 +88,8 @@ def find_calendars(statements: pl.DataFrame, given: Calendar, notes: list[Messag
         for id, rows in found.items()
         if rows.any()
     ]
+    if (~has_flows & (flows == TO_DATE))[firm[(month - ends[firm]) % 12 > 0]].any():
+        notes.append(Message("accounts.taken_to_date"))
     return Calendars(flows, ends)
 
 

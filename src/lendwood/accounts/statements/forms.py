@@ -16,7 +16,7 @@ from lendwood.schema.headers import FORMS, ITEMS, STATEMENTS
 from lendwood.schema.names import name_key
 from lendwood.schema.numbers import read_numbers
 from lendwood.schema.periods import period_of, read_periods
-from lendwood.schema.units import label_key, named_currency, stated_unit
+from lendwood.schema.units import currency_in, label_key, stated_unit
 from lendwood.tables.cell_grids import CellGrid
 from lendwood.tables.frames import cell_text
 from lendwood.tables.numerals import is_numeral
@@ -48,6 +48,8 @@ class FormStatement:
     place: Message
     is_statutory: bool
     currency: str | None
+    is_to_date: bool  # by its header: 本期金额 may be a month's or a quarter's too
+    starts_late: bool
     items: dict[str, float] = field(default_factory=dict)
 
 
@@ -175,14 +177,22 @@ class _Block:
             if is_opening:
                 published = day
                 day = date(day.year - 1, 12, 31) if when == "year_start" else _year_before(day)
-            currency = named_currency(self.header[column]) or self.title.currency
+            header = self.header[column]
             statement = FormStatement(
-                firm, day, is_opening, published, table.place(at), is_statutory, currency
+                firm,
+                day,
+                is_opening,
+                published,
+                table.place(at),
+                is_statutory,
+                currency_in(header) or self.title.currency,
+                bool(re.search("累计|本年|this", label_key(header))),
+                self.title.starts_late,
             )
             statement = found.setdefault((firm, day, is_opening, published), statement)
             unit = (
                 stated_unit(cell_text(grid.cells[row][half]))
-                or stated_unit(self.header[column])
+                or stated_unit(header)
                 or self.title.unit
                 or 1
             )

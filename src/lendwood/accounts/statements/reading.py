@@ -10,6 +10,7 @@ from lendwood.accounts.owners import Origin, firms_of
 from lendwood.accounts.sources import Sources
 from lendwood.accounts.statements.forms import FormStatement
 from lendwood.accounts.statements.versions import as_versions, month_number
+from lendwood.requests.commands import IndicatorsRequest
 from lendwood.requests.supply_chain import FLOW_KINDS
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import (
@@ -20,7 +21,7 @@ from lendwood.schema.firms import (
     marked,
     without_status,
 )
-from lendwood.schema.headers import ITEMS, LISTED_NAMES
+from lendwood.schema.headers import FLOWS, ITEMS, LISTED_NAMES
 from lendwood.schema.names import find_column, name_key
 from lendwood.wording.messages import LendwoodError, Message, Text
 
@@ -35,6 +36,7 @@ _SCOPES = (
     r"(?i)^(b|6|9|10|12|40800[69]000|408010000)$|母公司|parent",
     r"^([2378]|40800[2378]000)$|单季",
 )
+_FLOWS_IN_A_HEADER = {"[本当单]月(?!止|累计)": "monthly", "[本当单]季(?!度?(止|累计))": "quarterly"}
 _COSTS = "interest_expense", "cost_of_sales"  # which some layouts give a minus sign
 _CHINESE_VENDORS = ("ts_code", "B001101000", "OPERATE_INCOME", "OPER_REV")  # always year-to-date
 _COLUMNS = pl.Schema(
@@ -51,15 +53,23 @@ _COLUMNS = pl.Schema(
 
 
 def read_statements(
-    sources: Sources, firm_id: str | None, currencies: Currencies, notes: list[Message]
+    sources: Sources, request: IndicatorsRequest, currencies: Currencies, notes: list[Message]
 ) -> pl.DataFrame:
     """The frame that `History` takes, with `name` where the names show a listed firm's status."""
-    tables = [columns for columns, _ in sources.statements]
+    tables, firm_id = [columns for columns, _ in sources.statements], request.firm_id
     own_firms = [firm_id] * len(tables) if firm_id else _own_firms(sources)
     frames = [_rows(columns, firm) for columns, firm in zip(tables, own_firms, strict=True)]
     for columns, firm in zip(tables, own_firms, strict=True):
         currencies.add_table(columns, firm, ITEMS)
     if forms := [form for form, _ in sources.forms]:
+        for form in forms if request.flows is None else ():
+            if (
+                form.starts_late
+                and form.is_statutory
+                and not form.is_to_date
+                and form.items.keys() & FLOWS
+            ):
+                raise LendwoodError("accounts.part_of_a_year", place=form.place)
         frames.append(_form_rows(sources.forms, firm_id))
         stated = pl.Series([form.currency for form in forms], dtype=pl.String)
         currencies.add(frames[-1]["firm"], stated, lambda position: forms[position].place)
@@ -148,6 +158,9 @@ def _rows(columns: FieldTable, own_firm: str) -> pl.DataFrame:
         "year_end", ~year_end.is_in(list(map(float, range(1, 13)))), Message("accounts.not_a_month")
     )
     scope = _scope(columns)
+    for words, kind in _FLOWS_IN_A_HEADER.items():
+        if re.search(words, columns.headers.get("revenue", "")):
+            flows = flows.fill_null(kind)
     return frame.with_columns(
         *(_item(columns, item) for item in ITEMS),
         opening=opening,
@@ -191,7 +204,8 @@ def _form_rows(forms: list[tuple[FormStatement, Origin]], firm_id: str | None) -
             "published": form.published,
         }
         | {"opening": form.opening, "scope": 0, "is_chinese": form.is_statutory}
-        | ({"flows": FLOW_KINDS[0], "year_end": 12} if form.is_statutory else {})
+        | {"year_end": 12 if form.is_statutory else None}
+        | {"flows": FLOW_KINDS[0] if form.is_to_date else None}
         for (form, _), own_firm in zip(forms, own_firms, strict=True)
     ]
     frame = pl.DataFrame(records, _COLUMNS)

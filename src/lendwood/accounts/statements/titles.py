@@ -14,6 +14,11 @@ DATE_IN_TEXT = re.compile(
     r"|[-/.]\d\d?(?:[-/.]\d\d?)?|\d{4}|\d\d|[qQ][1-4])?(?!\d)"
 )
 _MONTH_RANGE = re.compile(r"(?<=年) ?\d\d? ?[月期]? ?[-—–~至] ?(?=\d\d? ?[月期])")
+# From a month other than January, as in 2023年4-6月 or 2023-04-01至2023-06-30
+_LATE_START = re.compile(
+    r"\d{4}(?:[-/.]|年 ?)(?:0?[2-9]|1[0-2])(?!\d)[-/.\d月日 ]{0,6}[至~—–]"
+    r"|年 ?(?:0?[2-9]|1[0-2]) ?月? ?- ?\d\d? ?月"
+)
 _SPLIT_DATE = re.compile(
     r"(?<=\d[年月])\t(?=\d\d?\t?[月日期])"
     r"|(?<=\d)\t(?=[年月日期](?:\t|$))|(?<=\t[年月])\t(?=\d)",
@@ -41,6 +46,7 @@ class Title(NamedTuple):
     day: date | None = None
     unit: float | None = None
     currency: str | None = None
+    starts_late: bool = False
 
 
 def read_title(lines: list[str], earlier: Title) -> Title:
@@ -56,6 +62,7 @@ def read_title(lines: list[str], earlier: Title) -> Title:
         day or earlier.day,
         stated_unit(text) or (earlier.unit if is_alike else None),
         currency or earlier.currency,
+        bool(_LATE_START.search(text)) if day else earlier.starts_late,
     )
 
 

@@ -26,6 +26,14 @@ def yes_or_no(columns: FieldTable, field: str) -> pl.Series:
     return _read(columns, field, _ANSWERS.get, Message("accounts.not_yes_or_no"))
 
 
+def says_default(texts: pl.Series, header: str) -> pl.Series:
+    """Whether each cell plainly says so. Under a status, 1 is a code that could mean anything."""
+    answers = {} if re.search("(?i)status|状态", header) else _ANSWERS
+    keys = {text: category_key(text) for text in texts.drop_nulls().unique()}
+    said = [text for text, key in keys.items() if answers.get(key) or _RISKY.fullmatch(key)]
+    return texts.is_in(said).fill_null(False)
+
+
 def is_risky(
     columns: FieldTable, field: str, risky: Collection[str], non_risky: Collection[str]
 ) -> pl.Series:

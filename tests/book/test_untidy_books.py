@@ -1,0 +1,127 @@
+"""Units, currencies, repeated loans and signs of default, as lenders' exports have them."""
+
+import polars as pl
+import pytest
+
+import lendwood
+from lendwood import LendwoodError, LendwoodWarning
+from tests.applicants import simulate
+
+APPLICANT = {"firm": ["A"], "pd": [0.01], "core": ["K"], "core_pd": [0.001]}
+TWO = {"pd": [0.01, 0.02]}
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [("币种", ["人民币", "USD"]), ("贷款币种", ["人民币", "美元"]), ("币种代码", [156, 840])],
+)
+def test_two_currencies_stop_the_run_unless_the_amounts_are_converted(header, cells):
+    with pytest.raises(
+        LendwoodError, match="is in USD, another currency than the first loan's CNY"
+    ):
+        lendwood.portfolio(TWO | {header: cells, "exposure": [700, 100]})
+    for converted in ("折人民币余额", "本位币余额", "exposure_rmb"):
+        book = TWO | {header: cells, converted: [700, 100]}
+        assert lendwood.portfolio(book, mapping={"exposure": converted}).exposure == 800
+
+
+def test_every_amount_is_in_the_exposures_currency():
+    applicant = APPLICANT | {"申请金额(万元)": [100]}
+    for more in (
+        {"应收账款(万美元)": [20]},
+        {"应收账款": [20], "应收账款币种": ["美元"], "币种": ["156"]},
+    ):
+        with pytest.raises(LendwoodError, match=r"应收账款.*another currency"):
+            lendwood.price(applicant | more)
+    with pytest.raises(LendwoodError, match="another currency"):
+        lendwood.price(applicant, book={"core": ["K"], "余额(万美元)": [20]}, core_cap=110)
+
+
+def test_a_column_of_units():
+    assert (
+        lendwood.portfolio(TWO | {"exposure": [5000, 2], "单位": ["元", "万元"]}).exposure == 25_000
+    )
+    assert lendwood.portfolio(TWO | {"exposure": [5, 2], "金额单位": ["万元"] * 2}).exposure == 7
+    assert (
+        lendwood.portfolio(TWO | {"exposure": [5, 2], "单位": ["甲公司", "乙公司"]}).exposure == 7
+    )
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "limit"),
+    [("单位：万元\n", "", 40), ("", "万元,万元", 40), ("", "万元,元", None)],
+)
+def test_a_unit_that_is_stated_outside_the_cells_outlasts_scoring(tmp_path, above, below, limit):
+    model = lendwood.train(simulate(), risky=1, method="scorecard", cutoff=0.999)
+    firms = simulate(20).select(
+        pl.lit(200).alias("exposure"), pl.lit(50).alias("应收账款(万元)"), pl.exclude("risky")
+    )
+    header, _, rows = firms.write_csv().partition("\n")
+    below = below and below + "," * (firms.width - 2) + "\n"
+    (tmp_path / "new.csv").write_text(f"{above}{header}\n{below}{rows}", "utf-8")
+    lendwood.score(model, tmp_path / "new.csv", tmp_path / "scored.csv", log=len)
+    if limit is None:
+        with pytest.raises(LendwoodError, match="is not a unit"):
+            lendwood.price(tmp_path / "scored.csv")
+    else:
+        assert lendwood.price(tmp_path / "scored.csv").offers["limit"].max() == limit
+
+
+def test_a_unit_that_only_one_column_states_is_checked_against_the_sizes():
+    def limit(request, header, lent):
+        book = {"firm": ["B"], "core": ["K"], header: [lent]}
+        (cap,) = next(iter(request.values()))
+        return lendwood.price(APPLICANT | request, book=book, core_cap=5 * cap).offers["limit"][0]
+
+    assert limit({"申请金额(万元)": [100]}, "余额", 450) == 50
+    assert limit({"申请金额": [1e6]}, "余额(万元)", 450) == 500_000
+    with pytest.raises(LendwoodError, match="'余额' states no unit"):
+        limit({"申请金额(万元)": [100]}, "余额", 4_500_000)
+    with pytest.raises(LendwoodError, match="'申请金额' states no unit"):
+        limit({"申请金额": [100]}, "余额(万元)", 450)
+
+
+def test_a_loan_on_two_rows_is_not_counted_twice():
+    book = {"loan": ["L1", "L2", None, None], "pd": [0.1] * 4, "exposure": [5, 7, 1, 1]}
+    assert lendwood.portfolio(book).exposure == 14
+    book["loan"][1] = "L1"
+    with pytest.raises(LendwoodError, match=r"row 2, column 'loan'.*count twice"):
+        lendwood.portfolio(book)
+    assert lendwood.portfolio(book, ignore="loan").exposure == 14
+    lent = book | {"firm": ["B"] * 4, "core": ["K"] * 4}
+    offers = lendwood.price(APPLICANT | {"request": [9]}, book=lent, core_cap=20, ignore="loan")
+    assert offers.offered == 6
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [{"逾期天数": [200]}, {"风险分类": ["可疑"]}, {"贷款状态": ["已核销"]}, {"是否违约": ["是"]}],
+)
+def test_a_borrower_in_default_in_the_book_is_known_by_its_name_alone(sign):
+    applicant = {"客户编号": ["C1"], "客户名称": ["乙公司"], "pd": [0.01], "request": [9]}
+    book = {"客户名称": ["乙公司"], "core": ["K"], "exposure": [5]}
+    assert lendwood.price(applicant, book=book | {"贷款状态": [1]}, log=len).offered == 9
+    assert (
+        lendwood.price(applicant, book=book | sign, log=len).offers["no_offer"][0] == "in_default"
+    )
+
+
+def test_a_book_that_has_lost_its_zeros_stops_the_run():
+    book = {"firm": ["1234"], "core": ["K"], "exposure": [5]}
+    with pytest.raises(LendwoodError, match="001234"):
+        lendwood.price(APPLICANT | {"firm": ["001234"], "request": [9]}, book=book)
+
+
+def test_an_outcome_counts_as_a_default_only_when_asked():
+    book = TWO | {"exposure": [5, 5], "是否违约": ["是", "否"]}
+    with pytest.warns(LendwoodWarning, match="marks 1 row as defaulted"):
+        assert lendwood.portfolio(book).loans["stage"].to_list() == [1, 1]
+    asked = lendwood.portfolio(book, mapping={"in_default": "是否违约"})
+    assert asked.loans["stage"].to_list() == [3, 1]
+
+
+def test_a_core_with_a_failed_borrowers_short_number_is_named():
+    book = {"firm": ["1", "2"], "pd": [1, 0.1], "exposure": [5, 5], "core": [None, "1"]}
+    with pytest.warns(LendwoodWarning, match="'1' have the same short numbers"):
+        result = lendwood.portfolio(book | {"core_pd": [None, 0.01]})
+    assert result.loans["core_pd"][1] == 0.01
