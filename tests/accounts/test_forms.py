@@ -1,5 +1,7 @@
 """The same made-up firm in the layouts whose items run down the rows, and in further vendors'."""
 
+import math
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -201,7 +203,9 @@ def test_a_unit_that_is_not_stated_is_never_wrong_in_silence():
     assert "different units" in row["flags"]
 
 
-@pytest.mark.parametrize("stretch", ["税款所属期起止：2022-04-01至2022-06-30", "2022年4-6月"])
+@pytest.mark.parametrize(
+    "stretch", ["税款所属期起止：2022-04-01至2022-06-30", "2022年4-6月", "2022年第2季度"]
+)
 def test_a_form_of_one_quarter_is_not_taken_for_the_year_to_date(tmp_path, stretch):
     for period, title in (("2022-03-31", "2022年1-3月"), ("2022-06-30", stretch)):
         income = [["利润表"], [title], ["项目", "本期金额"], ["营业收入", 300], ["净利润", 30]]
@@ -213,3 +217,9 @@ def test_a_form_of_one_quarter_is_not_taken_for_the_year_to_date(tmp_path, stret
         lendwood.indicators(tmp_path)
     frame = lendwood.indicators(tmp_path, flows="quarterly").frame
     assert frame["asset_turnover"].to_list() == pytest.approx([1.2, 1.2])
+
+
+def test_a_unit_below_a_form(tmp_path):
+    form = balance_sheet("甲", "2022-03-31", FIGURES["2022-03-31"], unit="")
+    save(tmp_path / "form.csv", [*form, ["单位：万元"]])
+    assert lendwood.indicators(tmp_path).frame["log_assets"][0] == pytest.approx(math.log(1e7))

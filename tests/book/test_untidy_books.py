@@ -1,11 +1,14 @@
 """Units, currencies, repeated loans and signs of default, as lenders' exports have them."""
 
+from functools import partial
+
 import polars as pl
 import pytest
 
 import lendwood
 from lendwood import LendwoodError, LendwoodWarning
 from tests.applicants import simulate
+from tests.workbooks import write_book
 
 APPLICANT = {"firm": ["A"], "pd": [0.01], "core": ["K"], "core_pd": [0.001]}
 TWO = {"pd": [0.01, 0.02]}
@@ -125,3 +128,58 @@ def test_a_core_with_a_failed_borrowers_short_number_is_named():
     with pytest.warns(LendwoodWarning, match="'1' have the same short numbers"):
         result = lendwood.portfolio(book | {"core_pd": [None, 0.01]})
     assert result.loans["core_pd"][1] == 0.01
+
+
+def test_a_repaid_or_extended_loan_is_not_overdue():
+    book = {"firm": ["A", "A", "B", "C"], "pd": [0.01] * 4, "exposure": [0, 5, 5, 5]}
+    book |= {"到期日": ["2023-06-30", "2024-06-30", "2023-06-30", "2023-06-30"]}
+    book |= {"展期到期日": [None, None, "2024-06-30", None]}
+    assert lendwood.portfolio(book, as_of="2023-12-31").loans["stage"].to_list() == [1, 1, 1, 3]
+
+
+def test_statuses_are_read_or_named():
+    book = {
+        "pd": [0.01] * 4,
+        "exposure": [5] * 4,
+        "贷款状态": ["正常", "已代偿", "Non-accrual", "诉讼中"],
+    }
+    with pytest.warns(LendwoodWarning, match="'贷款状态', '诉讼中' count as not"):
+        assert lendwood.portfolio(book).loans["stage"].to_list() == [1, 3, 3, 1]
+    with pytest.warns(LendwoodWarning, match="'风险等级' marks 1 row"):
+        lendwood.portfolio(TWO | {"exposure": [5, 5], "风险等级": ["正常", "损失"]})
+
+
+def test_a_row_of_units_can_say_percent(tmp_path):
+    (tmp_path / "book.csv").write_text(
+        "firm,exposure,pd,lgd\n,万元,%,\nA,100,0.5,0.4\nB,100,2,0.4\n", "utf-8"
+    )
+    assert lendwood.portfolio(tmp_path / "book.csv", log=len).expected_loss == pytest.approx(1)
+
+
+@pytest.mark.parametrize("saved", ["with a footer", "by portfolio", "without a unit"])
+def test_a_book_keeps_its_unit_and_its_defaults(tmp_path, saved):
+    path, applicants = (
+        tmp_path / "book.csv",
+        {"firm": ["A", "C"], "pd": [0.01] * 2, "core": ["K"] * 2},
+    )
+    text = (
+        "firm,core,core_pd,pd,exposure,五级分类\nB,K,0.001,0.01,500,正常\nC,K,0.001,0.01,300,损失\n"
+    )
+    path.write_text(text + "注：金额单位为万元\n" * (saved != "without a unit"), "utf-8")
+    if saved == "by portfolio":
+        lendwood.portfolio(path, output=(path := tmp_path / "losses.csv"), log=len)
+    price = partial(
+        lendwood.price, applicants | {"request": [3e6, 4e6]}, book=path, core_cap=1e7, log=len
+    )
+    if saved == "without a unit":
+        with pytest.raises(LendwoodError, match="states no unit"):
+            price()
+    else:
+        assert price().offers["limit"].to_list() == [2e6, 0]
+
+
+def test_sheets_in_two_currencies_are_not_added_up(tmp_path):
+    rows = [["firm", "pd", "exposure"], ["A", 0.01, 5], ["B", 0.01, 5]]
+    write_book(tmp_path / "two.xlsx", 甲=[["单位：万元"], *rows], 乙=[["单位：万美元"], *rows])
+    with pytest.raises(LendwoodError, match="more than one unit"):
+        lendwood.portfolio(tmp_path / "two.xlsx", sheet="all")

@@ -7,8 +7,10 @@ from lendwood.book.cells import NONE
 from lendwood.schema.currencies import currencies_of
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.texts import read_texts
+from lendwood.schema.units import name_of_unit, unit_of
 from lendwood.wording.messages import LendwoodError, Message
 
+_FAR_APART = 1000  # times, between the usual loans of two files
 _LARGEST = 1e30  # far above any book, and far below where sums would overflow
 
 
@@ -28,6 +30,15 @@ def amounts(columns: FieldTable, field: str, like: FieldTable | None = None) -> 
     return values
 
 
+def unit_of_amounts(columns: FieldTable) -> str:
+    """As a cell would state it, or nothing for plain yuan."""
+    currency = next(
+        (each.first(ignore_nulls=True) for each in currencies_of(columns, ["exposure"])), None
+    )
+    words = name_of_unit(columns.unit("exposure") or 1), str(currency or "").replace("CNY", "")
+    return " ".join(word for word in words if word and unit_of(word))
+
+
 def _check_currency(columns: FieldTable, field: str, values: pl.Series, like: FieldTable) -> None:
     for stated in currencies_of(columns, [field]):
         first = next(currencies_of(like, ["exposure"]), stated).first(ignore_nulls=True)
@@ -42,12 +53,14 @@ def _check_unstated_unit(
     """Beside a column in 万元, one that says nothing may be in 元 or in 万元. Their sizes show if
     it was taken the wrong way."""
     own, base = columns.unit(field), like.unit("exposure")
-    if (own is None) == (base is None) or (size := own or base or 1) == 1:
+    size, is_other_file = own or base or 1, like is not columns
+    if (own and base) or (size == 1 and not is_other_file):
         return
     ours, theirs = (
         each.filter(each > 0).to_numpy() for each in (values, like.amounts("exposure", base))
     )
-    if len(ours) and len(theirs) and np.median(ours) > size**0.5 * np.median(theirs):
+    ratio = np.median(ours) / np.median(theirs) if len(ours) and len(theirs) else 1
+    if (size > 1 and ratio > size**0.5) or (is_other_file and max(ratio, 1 / ratio) > _FAR_APART):
         both = [(columns, field), (like, "exposure")]
         (silent, its), (stating, other) = both if own is None else both[::-1]
         raise LendwoodError(

@@ -3,7 +3,7 @@
 import polars as pl
 
 from lendwood.book.amounts import amounts
-from lendwood.book.cells import check_cells, decisions_of, ids_of
+from lendwood.book.cells import check_cells, decisions_of, doubtful_defaults, ids_of
 from lendwood.book.cores import one_for_each_core
 from lendwood.book.loans import Loans, checked, failed_firms, require_scored, total
 from lendwood.requests.lending import Pricing
@@ -38,6 +38,7 @@ def read_applications(columns: FieldTable, lent: FieldTable | None, pricing: Pri
         check_leading_zeros(
             ids_of(lent, "firm"), ids_of(columns, "firm").drop_nulls(), lent.table.name
         )
+        notes += doubtful_defaults(lent)
         used, failed = _lent_by_core(lent, columns, cores), failed_firms(lent, pricing)
     more = {"decision": decisions, "core_cap": caps, "core_lent": used}
     return checked(columns, pricing, notes, 0, failed, **more)

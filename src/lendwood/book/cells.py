@@ -6,11 +6,11 @@ import polars as pl
 
 from lendwood.book.credit import DAYS_A_YEAR
 from lendwood.requests.lending import LONGEST_TERM, LoanTerms
-from lendwood.schema.answers import says_default
+from lendwood.schema.answers import asks, says_default, unknown_statuses
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import as_spelled_in
 from lendwood.schema.headers import OUTCOMES
-from lendwood.schema.names import find_column
+from lendwood.schema.names import find_columns
 from lendwood.schema.periods import day_of_option
 from lendwood.schema.results import APPROVE, DECISIONS, REFER, REFUSE
 from lendwood.schema.texts import read_texts
@@ -24,6 +24,7 @@ _NEARLY = {
     "days_overdue": r"^(overdue|past.?due|arrears)$|days.*(overdue|arrears|past.?due)|逾期(天|日)",
     "rate": r"^(年|月|日|执行|贷款)?利率($|\W)",
 }
+_SAMPLE, _MOST_STATUSES = 1000, 30
 _SAME_AS = {"term_days": ("term_days", "term_months", "maturity")}
 NONE = r"(?i)^(无|none|nil)$"
 _DECISIONS = {
@@ -34,6 +35,7 @@ _DECISIONS = {
     **dict.fromkeys(("referred", "转人工", "待定"), REFER),
 }
 _CLASS_STAGES = {"正常": 1, "关注": 2, "次级": 3, "可疑": 3, "损失": 3}
+_CLASS_STAGES |= {"1": 1, "2": 2, "3": 3, "4": 3, "5": 3}  # its number, or the stage itself
 _CLASS_STAGES |= {
     "pass": 1,
     "normal": 1,
@@ -58,7 +60,7 @@ def decisions_of(columns: FieldTable) -> pl.Series:
 def shares(columns: FieldTable, field: str) -> pl.Series:
     """Under a header such as `LGD (%)`, 45 is 45%."""
     values = columns.numbers(field)
-    if re.search("[%％]", columns.headers.get(field, "")):
+    if columns.is_percent(field):
         is_bare = ~columns.texts(field).str.contains("[%％]").fill_null(False)
         # A sheet stores 45% as 0.45, and people type 0.45 under such a header too.
         if not (values.filter(is_bare) > 1).any():
@@ -69,7 +71,7 @@ def shares(columns: FieldTable, field: str) -> pl.Series:
 
 
 def days_of(columns: FieldTable, terms: LoanTerms) -> tuple[pl.Series, pl.Series]:
-    """To maturity, and overdue. A loan past its maturity is overdue, with no term that is known."""
+    """To maturity, and overdue. A loan owed past its maturity is overdue, with no known term."""
     sources = {
         "term_days": columns.numbers("term_days"),
         "term_months": columns.numbers("term_months") * DAYS_A_YEAR / 12,
@@ -79,16 +81,18 @@ def days_of(columns: FieldTable, terms: LoanTerms) -> tuple[pl.Series, pl.Series
     ):
         if terms.as_of is None:
             raise LendwoodError("book.needs_as_of", column=columns.headers["maturity"])
-        left = columns.dates("maturity") - day_of_option("as_of", terms.as_of)
+        dates = (each.dates("maturity") for each in columns.each_header("maturity"))
+        latest = pl.select(pl.max_horizontal(*dates)).to_series()  # an extension has its own column
+        left = latest - day_of_option("as_of", terms.as_of)
         sources = {"maturity": left.dt.total_days().cast(pl.Float64), **sources}
     for field, days in sources.items():
         columns.refuse(field, days > LONGEST_TERM, Message("book.not_a_term"))
     term = pl.select(
         pl.coalesce(*sources.values(), pl.lit(terms.term_days, pl.Float64))
     ).to_series()
-    overdue = days_overdue(columns)
+    overdue, is_owed = days_overdue(columns), columns.numbers("exposure").ne_missing(0)
     overdue = pl.select(
-        days_overdue=pl.max_horizontal(overdue, pl.when(term < 0).then(-term))
+        days_overdue=pl.max_horizontal(overdue, pl.when((term < 0) & is_owed).then(-term))
     ).to_series()
     is_running = (term > 0) | ((term == 0) & (overdue.fill_null(0) == 0))
     return pl.select(term_days=pl.when(is_running).then(term.clip(1))).to_series(), overdue
@@ -146,10 +150,20 @@ def check_cells(columns: FieldTable) -> None:
         columns.refuse("loan", rows.select(is_repeat).to_series(), Message("book.repeated_loan"))
 
 
-def unread_defaults(columns: FieldTable) -> list[Message]:
-    """An outcome may be a scored history's, known only later, so it is not read unasked."""
-    name = None if "in_default" in columns else find_column(columns.table, OUTCOMES["outcome"])
-    if not name or not (count := says_default(read_texts(columns.table, name), name).sum()):
-        return []
-    option = Option("mapping", f"in_default={name}")
-    return [Notice("book.unread_defaults", column=name, count=count, option=option)]
+def doubtful_defaults(columns: FieldTable) -> list[Message]:
+    """Statuses that are not known, and columns that may be a scored history's later outcomes."""
+    table, notes = columns.table, list[Message]()
+    if "in_default" in columns and (unknown := unknown_statuses(columns, "in_default")):
+        header = columns.headers["in_default"]
+        notes.append(Notice("book.unknown_statuses", column=header, statuses=unknown))
+    texts = table.frame.select(pl.col(pl.String)).head(_SAMPLE)
+    names = [cells.name for cells in texts if cells.n_unique() <= _MOST_STATUSES]
+    outcomes = find_columns(table, OUTCOMES["outcome"])
+    for name in dict.fromkeys([*outcomes, *names]):
+        if name not in columns.headers.values() and not table.frame[name].dtype.is_nested():
+            count = says_default(read_texts(table, name), name in outcomes and asks(name)).sum()
+            option = Option("mapping", f"in_default={name}")
+            notes += [
+                Notice("book.unread_defaults", column=name, count=count, option=option)
+            ] * bool(count)
+    return notes

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from lendwood.book.amounts import amounts
+from lendwood.book.amounts import amounts, unit_of_amounts
 from lendwood.book.capital import size_relief
 from lendwood.book.cells import (
     check_cells,
@@ -14,18 +14,18 @@ from lendwood.book.cells import (
     days_of,
     days_overdue,
     decisions_of,
+    doubtful_defaults,
     ids_of,
     said_decisions,
     shares,
-    unread_defaults,
 )
 from lendwood.book.cores import core_pds, have_failed
 from lendwood.book.factors import over_years
 from lendwood.requests.lending import LoanTerms
-from lendwood.schema.answers import says_default
+from lendwood.schema.answers import asks, says_default
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import as_spelled_in
-from lendwood.schema.results import APPROVE, REFER, REFUSE
+from lendwood.schema.results import APPROVE, REFER, REFUSE, UNIT
 from lendwood.wording.messages import LendwoodError, Message, Notice, Text
 from lendwood.wording.plain import plain
 
@@ -81,7 +81,7 @@ def checked(
 ) -> Loans:
     """Rows may still lack a PD or an exposure."""
     check_cells(columns)
-    notes += unread_defaults(columns)
+    notes += doubtful_defaults(columns)
     exposure = amounts(columns, "exposure")
     if not exposure.sum():
         raise LendwoodError("book.no_exposure", name=columns.table.name)
@@ -123,6 +123,8 @@ def checked(
             size_relief(sales, terms.sme_sales).alias("size_relief"),
         ]
     ).with_columns(**more)
+    if unit := unit_of_amounts(columns):  # so that the output can be read as a book
+        frame = frame.with_columns(pl.lit(unit).alias(UNIT))
     refused = int(said_decisions(columns).is_in([REFUSE, REFER]).sum())
     frame = frame.with_row_index("position").sort(
         "exposure", "pd", pl.exclude("position", "row", "exposure", "pd"), "position"
@@ -160,7 +162,7 @@ def _defaulted(
     """A borrower that has defaulted on one loan has defaulted on all (Basel, CRE36.68)."""
     own = (overdue >= terms.default_days).fill_null(False) | (class_stages(columns) == 3)
     own |= shares(columns, "pd").eq_missing(1)
-    own |= says_default(columns.texts("in_default"), columns.headers.get("in_default", ""))
+    own |= says_default(columns.texts("in_default"), asks(columns.headers.get("in_default", "")))
     if not own.any():
         return own
     rows = pl.DataFrame([own.alias("own"), firms, columns.texts("period")])

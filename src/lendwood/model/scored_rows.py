@@ -6,14 +6,14 @@ from typing import Any
 import polars as pl
 
 from lendwood.schema.results import FLAGS, UNIT, displaced
-from lendwood.schema.units import unit_of, unit_words
+from lendwood.schema.table_units import unit_to_keep
 from lendwood.tables.table import Table
 
 
 def beside(table: Table, results: pl.DataFrame) -> pl.DataFrame:
     """Flags that the input already has, such as those of `lendwood indicators`, come first."""
     frame = table.frame
-    if UNIT not in frame and (unit := _unit_above(table)):
+    if UNIT not in frame and (unit := unit_to_keep(table)):
         frame = frame.with_columns(pl.lit(unit).alias(UNIT))
     if FLAGS in frame.columns:
         old, new = frame[FLAGS], results[FLAGS]
@@ -23,14 +23,6 @@ def beside(table: Table, results: pl.DataFrame) -> pl.DataFrame:
         merged = pl.when(old == "").then(new).when(old.str.ends_with(pl.lit(new))).then(old)
         results = results.with_columns(merged.otherwise(old + "; " + new).alias(FLAGS))
     return frame.rename(displaced(frame.columns)).with_columns(results)
-
-
-def _unit_above(table: Table) -> str:
-    """The output has no title or row of units, and prices and losses need what they say."""
-    lines = [row for row in table.omitted.passed_over if row.why in ("above", "labels")]
-    cells = (cell for row in lines if row.why == "labels" for cell in row.text.split())
-    stated = [unit_words("\n".join(row.text for row in lines)), *filter(unit_of, cells)]
-    return " ".join(dict.fromkeys(filter(None, stated)))
 
 
 def is_pandas(data: object) -> bool:

@@ -14,7 +14,8 @@ _ANSWERS |= dict.fromkeys(("0", "false", "no", "n", "f", "否", "无"), False)
 _RISKY = re.compile(
     r"(in |payment )?default(ed)?|bad|risky|bankrupt(cy)?|insolven(t|cy)|liquidat(ed|ion)|lost|loss"
     r"|(written|write|charged?)[- ]?off|chgoff|delist(ed|ing)|non-?performing|npl|[sg]?\*? ?st|pt"
-    r"|已?(违约|破产|核销|退市)|不良|坏账|代偿|次级|可疑|损失|实施\*?st"
+    r"|non-?accrual|已?(违约|破产|核销|退市|代偿|垫款)|不良|坏账|呆[账滞]|次级|可疑|损失|实施\*?st"
+    r"|逾期 ?(90|180|360) ?天以上"
 )
 _HARMLESS = re.compile(
     r"(fully )?(re|pre)?paid([- ](off|in full))?|settled|good|normal|performing|current"
@@ -26,12 +27,28 @@ def yes_or_no(columns: FieldTable, field: str) -> pl.Series:
     return _read(columns, field, _ANSWERS.get, Message("accounts.not_yes_or_no"))
 
 
-def says_default(texts: pl.Series, header: str) -> pl.Series:
-    """Whether each cell plainly says so. Under a status, 1 is a code that could mean anything."""
-    answers = {} if re.search("(?i)status|状态", header) else _ANSWERS
+def asks(header: str) -> bool:
+    """Whether 1 under it means yes. Under a status it is a code, which could mean anything."""
+    return not re.search("(?i)status|状态", header)
+
+
+def says_default(texts: pl.Series, takes_yes: bool) -> pl.Series:
+    """Whether each cell plainly says so."""
     keys = {text: category_key(text) for text in texts.drop_nulls().unique()}
-    said = [text for text, key in keys.items() if answers.get(key) or _RISKY.fullmatch(key)]
+    said = [
+        x for x, key in keys.items() if (takes_yes and _ANSWERS.get(key)) or _RISKY.fullmatch(key)
+    ]
     return texts.is_in(said).fill_null(False)
+
+
+def unknown_statuses(columns: FieldTable, field: str) -> list[str]:
+    answers = _ANSWERS if asks(columns.headers[field]) else {}
+    keys = {text: category_key(text) for text in columns.texts(field).drop_nulls().unique().sort()}
+    return [
+        text
+        for text, key in keys.items()
+        if not (key in answers or _RISKY.fullmatch(key) or _HARMLESS.fullmatch(key))
+    ]
 
 
 def is_risky(

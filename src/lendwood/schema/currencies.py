@@ -7,6 +7,7 @@ import polars as pl
 
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.names import name_key
+from lendwood.schema.table_units import units_about
 from lendwood.schema.texts import is_missing, read_texts
 from lendwood.schema.units import MONEY, currency_in, label_key, stated_currency, unit_of
 
@@ -21,6 +22,7 @@ _SAMPLE = 200
 def currencies_of(columns: FieldTable, fields: Iterable[str]) -> Iterator[pl.Series]:
     """For each field that has any: as its header says, or else its row, cell or the lines about."""
     table, listing = columns.table, _columns_of_currencies(columns)
+    lines = [f"({words})" for words in units_about(table)]
     units = [_read(each.texts("unit"), _of_a_cell) for each in columns.each_header("unit")]
     for field in (field for field in fields if field in columns):
         header = columns.headers[field]
@@ -32,9 +34,7 @@ def currencies_of(columns: FieldTable, fields: Iterable[str]) -> Iterator[pl.Ser
             stated.append(_read(read_texts(table, column), _of_a_code))
         if table.frame[header].dtype == pl.String:
             stated.append(_read(table.frame[header].str.extract(f"(?i)({MONEY}|￥)"), currency_in))
-        about = stated_currency(
-            "\n".join([header, *(row.text for row in table.omitted.passed_over)])
-        )
+        about = stated_currency(" ".join([header, *lines]))
         stated += [*units, *([pl.repeat(about, len(table), eager=True)] if about else [])]
         if any(each.count() for each in stated):
             yield pl.select(pl.coalesce(stated).alias(field)).to_series()

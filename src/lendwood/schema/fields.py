@@ -136,6 +136,12 @@ class FieldTable:
         least = cast(float | None, self._row_units.min())
         return self._header_unit(field) or least or self._table_unit(field)
 
+    def is_percent(self, field: str) -> bool:
+        """By its header, or its cell in a row of units."""
+        header = self.headers.get(field, "")
+        labels = (row.labels.get(header, "") for row in self.table.omitted.passed_over)
+        return bool(re.search("[%％]", header + "".join(labels)))
+
     def _header_unit(self, field: str) -> float | None:
         aside = re.search(r"[(（].*", header := self.headers[field])
         return stated_unit(header) or (unit_of(aside[0]) if aside else None)
@@ -153,12 +159,11 @@ class FieldTable:
         return pl.Series([None], dtype=pl.Float64)
 
     def _table_unit(self, field: str) -> float | None:
-        columns, units = self.table.frame.columns, set()
+        units: set[float | None] = set()
         for row in self.table.omitted.passed_over:
-            cells = [unit_of(cell) for cell in row.text.split()] if row.why == "labels" else []
-            if len(cells) == len(columns):
-                cells = [cells[columns.index(self.headers[field])]]
-            units |= set(cells) if row.why == "labels" and any(cells) else {stated_unit(row.text)}
+            own = unit_of(row.labels.get(self.headers[field], ""))
+            cells = {own} if own else set(map(unit_of, row.labels.values()))
+            units |= cells if any(cells) else {stated_unit(row.text)}
         if len(stated := units - {None}) > 1:
             raise LendwoodError("schema.two_units", name=self.table.name)
         return next(iter(stated), None)

@@ -34,7 +34,10 @@ LOANS = {
     )
     for field, names in _layout("loans").items()
 }
-LENT = LOANS | {"in_default": (*LOANS["in_default"], *_shared("outcome"), "loan_status")}
+LENT = LOANS | {  # what is lent now holds no hindsight
+    "in_default": (*LOANS["in_default"], *_shared("outcome"), "loan_status"),
+    "loan_class": (*LOANS["loan_class"], "stage"),
+}
 APPLICATIONS = LOANS | _layout("applications")
 SALES, PURCHASES = _layout("sales", "invoices"), _layout("purchases", "invoices")
 LISTED_NAMES = _shared("listed_name")

@@ -23,6 +23,7 @@ from lendwood.schema.roles import (
     named_outcomes,
 )
 from lendwood.schema.schema import Schema, as_matrix
+from lendwood.schema.table_units import sole_unit
 from lendwood.schema.truth import check_total
 from lendwood.tables.table import Table, row_error
 from lendwood.wording.messages import LendwoodError, Message
@@ -59,6 +60,7 @@ def prepare(
         table.decimal,
         as_texts(roles.drop_outcome),
         assigned.weight,
+        sole_unit(table),
     )
     yardstick = None
     if rival := assigned.benchmark:

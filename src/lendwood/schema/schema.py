@@ -25,6 +25,7 @@ from lendwood.schema.names import find_column, match_columns
 from lendwood.schema.numbers import TRUTH, parse_numbers, unreadable_error
 from lendwood.schema.predictor import UNSEEN, Predictor
 from lendwood.schema.results import RESULT_COLUMNS, own_column
+from lendwood.schema.table_units import differ, stated_units
 from lendwood.schema.texts import read_distinct, read_texts
 from lendwood.tables.frames import read_frame
 from lendwood.tables.table import Table
@@ -51,6 +52,7 @@ class Schema:
     decimal: str | None = None  # of the training file
     dropped_labels: tuple[str, ...] = ()  # outcomes that count as none, such as "current"
     weight: str | None = None
+    amount_unit: str = ""  # as the training file stated it apart from its headers
 
     @cached_property
     def names(self) -> list[str]:
@@ -63,6 +65,11 @@ class Schema:
 
     def encode(self, table: Table, skip_bad_rows: bool = False, advice: Text = _FIX) -> Encoded:
         """Match columns by name and read them by the model's kinds, noting each doubtful cell."""
+        for unit in stated_units(table) if self.amount_unit else ():
+            if differ(unit, self.amount_unit):
+                raise LendwoodError(
+                    "schema.other_unit", name=table.name, unit=unit, own=self.amount_unit
+                )
         columns = match_columns(self.names, table.frame.columns, table.name)
         columns = [own_column(table.frame, column) for column in columns]
         lines, decimal = [], self.decimal or (table.decimal and table.usual_decimal)

@@ -35,11 +35,11 @@ MONEY = f"(?:{'|'.join(map(re.escape, _CURRENCIES))})"
 _SIZE = "|".join(sorted(_SIZES, key=len, reverse=True))
 _UNIT = rf"(?:(?:金额)?单位:? ?|units?: ?|in )?{MONEY}? ?(?:in )?['’]?({_SIZE})?(?: of)? ?{MONEY}?"
 _STATED = re.compile(
-    rf"(?:单位 ?[:\t]\s*|\bunits?:\s*|\( ?|人民币){MONEY}? ?['’]?({_SIZE})"
+    rf"(?:单位(?: ?[:\t]\s*|均?为)|\bunits?:\s*|\( ?|人民币){MONEY}? ?['’]?({_SIZE})"
     rf"(?![a-z0-9])(?=$|[\s(),;。]|{MONEY})"
     rf"|(?:\bin|{MONEY}) ?(?:{MONEY} ?)?(thousand|million|billion|['’]000)"
 )
-_BEFORE_A_CURRENCY = r"(?:(?:单位|币种|\bcurrency|\bunits?) ?[:\t]\s*|\( ?|\bin )"
+_BEFORE_A_CURRENCY = r"(?:(?:单位|币种|\bcurrency|\bunits?)(?: ?[:\t]\s*|均?为)|\( ?|\bin )"
 _NAMED = re.compile(rf"{_BEFORE_A_CURRENCY}(?:(?:{_SIZE})(?: of)?,? ?)?({MONEY})(?:{_SIZE})?(?!\w)")
 _ANYWHERE = re.compile(rf"(?<![a-z])({MONEY})(?![a-z])")
 _YUAN = re.compile(rf"(?:{_BEFORE_A_CURRENCY}|[_/])[十百千万亿]*元(?!\w)")
@@ -53,6 +53,12 @@ def unit_of(cell: str) -> float | None:
     """Of a cell that is nothing but a unit, such as 万元 or USD '000."""
     found = re.fullmatch(_UNIT, _plain(cell).strip("() "))
     return _SIZES.get(found[1] or "元") if found and found[0] else None
+
+
+def name_of_unit(size: float) -> str:
+    """One that implies no currency where there is such, and nothing for ones."""
+    names = [name for name, its in _SIZES.items() if its == size != 1]
+    return next((name for name in names if name.isascii() or name == "万"), "".join(names[:1]))
 
 
 def stated_unit(text: str) -> float | None:

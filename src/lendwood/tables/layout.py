@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from lendwood.tables import limits
@@ -60,7 +60,9 @@ def find_layout(rows: Sequence[Row], name: object) -> Layout:
     limits.check(name, len(used), limits.COLUMNS, "columns")
     names = column_names(header)
     passed = [PassedOver.of(p + 1, "above", top[p]) for p in positions[:at]]
-    passed += [PassedOver.of(p + 1, "labels", top[p]) for p in positions[at + 1 : last + 1]]
+    for p in positions[at + 1 : last + 1]:
+        by_column = dict(zip(names, top[p], strict=False))
+        passed.append(replace(PassedOver.of(p + 1, "labels", top[p]), labels=by_column))
     return Layout(positions[at], start, {i: names[i] for i in sorted(used)}, tuple(passed))
 
 

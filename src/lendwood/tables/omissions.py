@@ -1,7 +1,7 @@
 """What a file holds besides its data rows. Every row is either data or listed here."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from lendwood.wording.messages import Message, Notice
 
@@ -14,6 +14,7 @@ class PassedOver:
     why: str  # above, labels, total, heading, header or below
     text: str
     sheet: str | None = None  # where several were read
+    labels: Mapping[str, str] = field(default_factory=dict, compare=False)  # by column
 
     @classmethod
     def of(cls, row: int, why: str, cells: Sequence[str]) -> "PassedOver":

@@ -16,11 +16,12 @@ from lendwood.runtime.cluster import on_cluster
 from lendwood.runtime.outputs import check_outputs
 from lendwood.runtime.parallel import stream, threads
 from lendwood.schema.results import DECISIONS, FLAGS, displaced
+from lendwood.schema.table_units import unit_to_keep
 from lendwood.tables.omissions import Omissions
 from lendwood.tables.read import read_chunks
 from lendwood.tables.table import Table
 from lendwood.tables.write import check_rows, table_output, write_chunks
-from lendwood.wording.messages import Message, words
+from lendwood.wording.messages import LendwoodError, Message, words
 from lendwood.wording.words import Words
 
 
@@ -69,6 +70,8 @@ def score(request: ScoreRequest) -> Tally:
 
     def tables() -> Iterator[Table]:
         for chunk in chain([first], second, chunks):
+            if unit_to_keep(chunk) != unit_to_keep(first):
+                raise LendwoodError("model.late_unit", name=first.name)
             yield chunk
         tally.omitted = chunk.omitted
 

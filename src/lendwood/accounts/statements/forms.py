@@ -98,6 +98,10 @@ class FormReader:
                 above = []
             elif not blocks or not any(map(is_numeral, texts)):
                 above.append("\t".join(text for text in texts if text))
+        footer = read_title(above, Title())
+        for block in (block for block in blocks if not block.title.unit):
+            currency = block.title.currency or footer.currency
+            block.title = block.title._replace(unit=footer.unit, currency=currency)
         found = [each for block in blocks for each in block.statements(self._options, file_name)]
         if not found:
             raise LendwoodError("accounts.form_without_columns", name=grid.name)

@@ -49,12 +49,16 @@ MODEL = version_1.MODEL.but(schema=("schema", SCHEMA), baseline=("baseline", BAS
 
 def read(document: Any, arrays: Arrays) -> ModelParts:
     parts: ModelParts = MODEL(document, ensemble=read_ensemble(document["ensemble"], arrays))
-    return parts
+    unit = str(document["schema"].get("amount_unit", ""))
+    return replace(parts, schema=replace(parts.schema, amount_unit=unit))
 
 
 def write(parts: ModelParts) -> tuple[dict[str, Any], Arrays]:
     rule, arrays = write_ensemble(parts.ensemble)
-    return MODEL.write(parts) | {"ensemble": rule}, arrays
+    document = MODEL.write(parts) | {"ensemble": rule}
+    if parts.schema.amount_unit:
+        document["schema"]["amount_unit"] = parts.schema.amount_unit
+    return document, arrays
 
 
 def read_ensemble(rule: Any, arrays: Arrays) -> Ensemble:
