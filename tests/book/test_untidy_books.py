@@ -183,3 +183,16 @@ def test_sheets_in_two_currencies_are_not_added_up(tmp_path):
     write_book(tmp_path / "two.xlsx", 甲=[["单位：万元"], *rows], 乙=[["单位：万美元"], *rows])
     with pytest.raises(LendwoodError, match="more than one unit"):
         lendwood.portfolio(tmp_path / "two.xlsx", sheet="all")
+
+
+def test_a_default_in_the_book_must_be_traced_to_its_borrower():
+    applicant = APPLICANT | {"request": [9]}
+    book = {"core": ["K"], "exposure": [5], "五级分类": ["损失"]}
+    price = partial(lendwood.price, core_cap=99, log=len)
+    assert price(applicant, book=book | {"五级分类": ["正常"]}).offered == 9
+    assert price(applicant, book=book | {"借款人编号": ["A"]}).offered == 0
+    assert price(applicant, book=book | {"户名": ["A"]}, mapping="firm=户名").offered == 0
+    with pytest.raises(LendwoodError, match="no column of borrowers"):
+        price(applicant, book=book | {"户名": ["A"]})
+    with pytest.raises(LendwoodError, match="no column of borrowers"):
+        price({"户名": applicant.pop("firm")} | applicant, book=book | {"firm": ["A"]})

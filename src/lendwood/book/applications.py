@@ -5,12 +5,12 @@ import polars as pl
 from lendwood.book.amounts import amounts
 from lendwood.book.cells import check_cells, decisions_of, doubtful_defaults, ids_of
 from lendwood.book.cores import one_for_each_core
-from lendwood.book.loans import Loans, checked, failed_firms, require_scored, total
+from lendwood.book.loans import Loans, checked, every_name, require_scored, rows_in_default, total
 from lendwood.requests.lending import Pricing
 from lendwood.schema.fields import FieldTable
 from lendwood.schema.firms import as_spelled_in, check_leading_zeros
 from lendwood.schema.results import APPROVE
-from lendwood.wording.messages import Message, Notice
+from lendwood.wording.messages import LendwoodError, Message, Notice, Option
 
 
 def read_applications(columns: FieldTable, lent: FieldTable | None, pricing: Pricing) -> Loans:
@@ -34,14 +34,29 @@ def read_applications(columns: FieldTable, lent: FieldTable | None, pricing: Pri
     used, failed = pl.zeros(len(cores), pl.Float64, eager=True), []
     if lent is not None:
         notes += [*lent.table.account(), *([Notice("book.no_caps")] * caps.is_null().all())]
-        notes += [Notice("book.no_borrowers", name=lent.table.name)] * ("firm" not in lent)
         check_leading_zeros(
             ids_of(lent, "firm"), ids_of(columns, "firm").drop_nulls(), lent.table.name
         )
         notes += doubtful_defaults(lent)
-        used, failed = _lent_by_core(lent, columns, cores), failed_firms(lent, pricing)
+        used, failed = (
+            _lent_by_core(lent, columns, cores),
+            _failed_borrowers(lent, columns, pricing),
+        )
     more = {"decision": decisions, "core_cap": caps, "core_lent": used}
     return checked(columns, pricing, notes, 0, failed, **more)
+
+
+def _failed_borrowers(lent: FieldTable, applications: FieldTable, pricing: Pricing) -> list[str]:
+    in_default = rows_in_default(lent, pricing)
+    for columns in (lent, applications) if in_default.any() else ():
+        if "firm" not in columns:
+            raise LendwoodError(
+                "book.no_borrowers",
+                book=lent.table.name,
+                name=columns.table.name,
+                option=Option("mapping", "firm=HEADER"),
+            )
+    return every_name(lent, in_default).to_list()
 
 
 def _lent_by_core(lent: FieldTable, applications: FieldTable, cores: pl.Series) -> pl.Series:

@@ -55,7 +55,8 @@ def read_loans(columns: FieldTable, terms: LoanTerms, approved_only: bool) -> Lo
     require_scored(columns)
     failed: list[str] = []
     if approved_only:  # a borrower in default is seldom approved
-        failed = [] if _repeated_firms(columns) else failed_firms(columns, terms)
+        if not _repeated_firms(columns):
+            failed = every_name(columns, rows_in_default(columns, terms)).to_list()
         columns = _approved(columns, notes)
     left_out, columns = rows - len(columns.table), _with_pds(columns, notes)
     columns.refuse("pd", shares(columns, "pd").is_null(), Message("book.not_a_pd"))
@@ -104,7 +105,7 @@ def checked(
     for table in columns.each_header("firm") if failed_elsewhere else ():
         ids = ids_of(table, "firm")
         in_default |= ids.is_in(as_spelled_in(elsewhere, ids).implode()).fill_null(False)
-    failed = pl.concat([_every_name(columns, in_default), elsewhere])
+    failed = pl.concat([every_name(columns, in_default), elsewhere])
     core_pd = core_pd.set(have_failed(cores, failed, notes), 1.0)
     yearly = pl.Series(
         "pd_12m", over_years(pd.to_numpy(), 12 / horizon.to_numpy()), nan_to_null=True
@@ -142,14 +143,13 @@ def checked(
     )
 
 
-def failed_firms(columns: FieldTable, terms: LoanTerms) -> list[str]:
-    """The borrowers in default. Only with a date to go by is a loan past its maturity."""
+def rows_in_default(columns: FieldTable, terms: LoanTerms) -> pl.Series:
+    """Only with a date to go by is a loan past its maturity."""
     overdue = days_of(columns, terms)[1] if terms.as_of else days_overdue(columns)
-    in_default = _defaulted(columns, ids_of(columns, "firm"), overdue, terms)
-    return _every_name(columns, in_default).to_list()
+    return _defaulted(columns, ids_of(columns, "firm"), overdue, terms)
 
 
-def _every_name(columns: FieldTable, rows: pl.Series) -> pl.Series:
+def every_name(columns: FieldTable, rows: pl.Series) -> pl.Series:
     """Another table, or the column of cores, may know a firm by its code or by its name."""
     tables = columns.each_header("firm") if rows.any() else []
     names = (ids_of(table, "firm").filter(rows).drop_nulls() for table in tables)
