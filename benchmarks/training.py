@@ -45,8 +45,10 @@ def quality(name):
         ours = model.score(frame.filter(test), reasons=False)["pd"]
         rival = catboost(frame.filter(~test), risky[~test])
         theirs = rival.predict_proba(frame.filter(test).to_pandas())[:, 1]
+        has_pd = ours.is_not_null().to_numpy()  # a row with no figures gets none
+        pds = ours.to_numpy()[has_pd], theirs[has_pd]
         measures = (log_loss, brier_score_loss)
-        figures.append([measure(risky[test], pd) for measure in measures for pd in (ours, theirs)])
+        figures.append([measure(risky[test][has_pd], pd) for measure in measures for pd in pds])
     return [name, *np.mean(figures, axis=0).tolist()]
 
 
