@@ -1,7 +1,6 @@
 """Seeded rows of awkward cells get one result from every door, or are marked."""
 
 import numpy as np
-import onnxruntime
 import polars as pl
 import pytest
 from fastapi.testclient import TestClient
@@ -148,6 +147,7 @@ def test_sql(trained, rows, expected, database):
 
 
 def test_onnx(trained, rows, tmp_path):
+    onnxruntime = pytest.importorskip("onnxruntime")
     model = trained[0]
     numeric = [predictor.name for predictor in model.schema.predictors if not predictor.levels]
     truth = {"true": "1", "false": "0"}

@@ -1,12 +1,13 @@
 import numpy as np
 import onnx
-import onnxruntime
 import polars as pl
 import pytest
 
 import lendwood
 from tests.applicants import QUOTED
 from tests.export.awkward import assert_agrees, awkward_rows
+
+onnxruntime = pytest.importorskip("onnxruntime")
 
 
 def check(model, rows, folder):

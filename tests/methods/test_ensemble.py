@@ -62,7 +62,7 @@ def test_a_wrong_index_is_refused_or_harmless(model):
         changed[rng.integers(len(changed))] = rng.choice([-2, -1, 0, 1, 7, 2**31 - 1, -(2**31)])
         try:
             copy = unpack({**arrays, name: changed}, meta, SAMPLE.category_counts)
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             refused += 1
         else:
             assert np.isfinite(copy.log_odds(SAMPLE.values)).all()

@@ -35,7 +35,7 @@ def sales_bounds(given: Any) -> tuple[float, float]:
         low, high = map(
             float, re.split("[,，]", given) if isinstance(given, str) else listed(given)
         )
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         low = high = math.nan
     if not 0 <= low < high < math.inf:
         raise LendwoodError("book.bad_sme_sales", value=given)

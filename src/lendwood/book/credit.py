@@ -30,7 +30,7 @@ class Credit:
     kappa: Floats
 
     @classmethod
-    def of(cls, loans: pl.DataFrame, terms: LoanTerms) -> "Credit":
+    def of(cls, loans: pl.DataFrame, terms: LoanTerms) -> Credit:
         pd, core_pd = loans["pd_12m"].to_numpy(), loans["core_pd"].fill_null(1).to_numpy()
         rho = factors.basel_correlation(pd) - loans["size_relief"].to_numpy()
         core_rho = factors.basel_correlation(core_pd)
@@ -46,7 +46,7 @@ class Credit:
         """How much of the coming year each loan runs."""
         return self.years.clip(max=1)
 
-    def take(self, rows: Ints | Bools | slice) -> "Credit":
+    def take(self, rows: Ints | Bools | slice) -> Credit:
         return replace(self, **{each.name: getattr(self, each.name)[rows] for each in fields(self)})
 
     def obligors(self, years: Floats) -> tuple[Obligors, Obligors]:

@@ -31,14 +31,14 @@ class Obligors:
     chain: Floats
     own: Floats
 
-    def given(self, economy: "Economy") -> "Obligors":
+    def given(self, economy: Economy) -> Obligors:
         """The same firms in that economy, scaled so that their values are standard again."""
         spread = np.sqrt(np.maximum(1 - self.economy**2 * (1 - economy.variance), 1e-12))
         threshold = ((self.threshold - self.economy * economy.mean) / spread).clip(-30, 30)
         loading = self.economy * economy.variance**0.5
         return Obligors(threshold, loading / spread, self.chain / spread, self.own / spread)
 
-    def correlation(self, other: "Obligors") -> Floats:
+    def correlation(self, other: Obligors) -> Floats:
         """With a firm of the same chain."""
         return self.economy * other.economy + self.chain * other.chain
 

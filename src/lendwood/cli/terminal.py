@@ -72,7 +72,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns
         print("  ".join(cells).rstrip())
 
 
-def say_grids(*grids: "Grid | None") -> None:
+def say_grids(*grids: Grid | None) -> None:
     """Those that have rows. A cell of labelled figures takes a line for each."""
     for grid in filter(None, grids):
         columns = [[row[place] for place in grid.main_columns] for row in grid.rows]
@@ -83,7 +83,7 @@ def say_grids(*grids: "Grid | None") -> None:
             say(grid.remark)
 
 
-def _lines(cell: "Cell") -> list[str]:
+def _lines(cell: Cell) -> list[str]:
     if isinstance(cell, list):
         return [f"{figure:>7}  {label}" for label, figure in cell]
     return [str(cell)]

@@ -110,7 +110,7 @@ class Ensemble:
         parts = self.feature_contributions(values)[:, values.shape[1] :]
         return np.asarray(np.abs(parts).mean(axis=0))
 
-    def renumbered(self, places: Ints) -> "Ensemble":
+    def renumbered(self, places: Ints) -> Ensemble:
         """The same model for rows whose column j has moved to `places[j]`."""
         ratios = len(places) + np.arange(len(self.features.ratios))
         column = np.concatenate([places, ratios, [LEAF]]).astype(np.int32)[self.forest.column]

@@ -66,7 +66,7 @@ class Features:
                 lines[column, lines[column] == code] = number
         return lines
 
-    def renumbered(self, places: Sequence[int]) -> "Features":
+    def renumbered(self, places: Sequence[int]) -> Features:
         return Features(
             {places[column]: numbers for column, numbers in self.encodings.items()},
             tuple(Ratio(r.operation, places[r.first], places[r.second]) for r in self.ratios),

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -10,10 +9,9 @@ from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Bools, Floats, Ints
 from lendwood.runtime.kernels import kernel
 
-Tree = TypeVar("Tree")
 # A learner is given each row's weight, above zero if it is risky and below if not, and their total.
 # It returns a tree, each row's cell, and the log-odds in each cell (twice the paper's h).
-Learner = Callable[[Floats, float], tuple[Tree, Ints, Floats]]
+type Learner[Tree] = Callable[[Floats, float], tuple[Tree, Ints, Floats]]
 
 
 def prior_log_odds(risky: Bools, weight: Floats) -> float:
@@ -21,7 +19,7 @@ def prior_log_odds(risky: Bools, weight: Floats) -> float:
     return math.log((weight[risky].sum() + 1) / (weight[~risky].sum() + 1))
 
 
-class Booster(Generic[Tree]):
+class Booster[Tree]:
     """A row's weight is its own times its loss, exp(-y Σh).
 
     If `damped`, the loss u counts as u² / (1 + u²), as in Collins, Schapire and Singer (2002).

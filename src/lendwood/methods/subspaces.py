@@ -1,7 +1,7 @@
 """The one subspace loop: Random Subspace (Ho 1998)."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from lendwood.runtime import parallel
 from lendwood.runtime.arrays import Ints
 from lendwood.trees.forest import Forest, join
 from lendwood.wording.messages import Message
-
-Plan = TypeVar("Plan")
 
 
 class Member(NamedTuple):
@@ -29,7 +27,7 @@ def draw_subspaces(columns: int, rate: float, count: int, rng: np.random.Generat
     return np.ascontiguousarray(shuffled[:, : subspace_size(columns, rate)])
 
 
-def fit_members(fit: Callable[[Plan], Member], plans: Sequence[Plan]) -> list[Member]:
+def fit_members[Plan](fit: Callable[[Plan], Member], plans: Sequence[Plan]) -> list[Member]:
     """Every random draw is made beforehand, in `plans`, so threads cannot change the result."""
     return parallel.run(fit, plans, Message("runtime.progress.members"))
 

@@ -24,7 +24,7 @@ class Bands:
     categorical: bool = False
 
     @classmethod
-    def of(cls, values: Floats, categorical: bool = False, codes: Sequence[float] = ()) -> "Bands":
+    def of(cls, values: Floats, categorical: bool = False, codes: Sequence[float] = ()) -> Bands:
         """The commonest categories, or about tenths. A value that fills a tenth has its own bin."""
         known = values[~np.isnan(values)]
         if not len(known):
@@ -43,7 +43,7 @@ class Bands:
         return cls(_rounded(np.unique(marks), different[is_apart]))
 
     @classmethod
-    def at(cls, marks: Floats) -> "Bands":
+    def at(cls, marks: Floats) -> Bands:
         return cls(_rounded(marks, np.empty(0)))
 
     def __len__(self) -> int:

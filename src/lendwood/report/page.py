@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @cache
-def environment() -> "Environment":
+def environment() -> Environment:
     """Templates escape everything that they print."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 

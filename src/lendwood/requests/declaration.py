@@ -9,7 +9,7 @@ from inspect import get_annotations
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_args, get_origin
+from typing import Any, cast, get_args, get_origin
 
 from lendwood.wording.messages import LendwoodError, Message, Option
 from lendwood.wording.words import Words
@@ -18,7 +18,6 @@ Source = Any  # a path, a pandas or polars frame, a dict of columns or a list of
 File = str | Path
 Names = str | Iterable[str] | None
 Pairs = Mapping[str, Any] | Iterable[str] | None  # or texts like KEY=VALUE
-Part = TypeVar("Part", bound="Options")
 _BOUNDS = {"least": operator.ge, "above": operator.gt, "most": operator.le, "below": operator.lt}
 
 
@@ -87,7 +86,7 @@ def _leaves(annotation: Any) -> set[Any]:
     return {origin or annotation}.union(*map(_leaves, inner))
 
 
-def declared(options: type["Options"]) -> tuple[Declared, ...]:
+def declared(options: type[Options]) -> tuple[Declared, ...]:
     """A class's own fields first, and then those of each group that it takes in."""
     return _declared(cast(Any, options))
 
@@ -142,7 +141,7 @@ class Options:
         """The caller's keywords, with any that they stand for."""
         return keywords
 
-    def part(self, group: type[Part], **changes: Any) -> Part:
+    def part[Part: Options](self, group: type[Part], **changes: Any) -> Part:
         """The options that `group` shares with these, without the data that a request holds."""
         shared = {e.name: getattr(self, e.name) for e in declared(group) if hasattr(self, e.name)}
         return group(**shared | changes)

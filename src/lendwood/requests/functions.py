@@ -5,25 +5,20 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import MISSING
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from lendwood.requests.declaration import declared
 from lendwood.wording.messages import LendwoodError, did_you_mean, speaking, words
 
-Keywords = ParamSpec("Keywords")
-Asked = TypeVar("Asked")
-Returned = TypeVar("Returned")
-Owner = TypeVar("Owner")
 
-
-def takes(
+def takes[**Keywords, Asked, Returned](
     request: Callable[Keywords, Asked],
 ) -> Callable[[Callable[[Asked], Returned]], Callable[Keywords, Returned]]:
     """Make a function of a request into one that takes the request's fields."""
     return lambda run: _function(request, run)
 
 
-def method_takes(
+def method_takes[**Keywords, Asked, Owner, Returned](
     request: Callable[Keywords, Asked],
 ) -> Callable[
     [Callable[[Owner, Asked], Returned]], Callable[Concatenate[Owner, Keywords], Returned]

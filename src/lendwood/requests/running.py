@@ -30,7 +30,7 @@ class Request(Options):
             elif isinstance(line, Notice):
                 warnings.warn(str(line), LendwoodWarning, stacklevel=_frames_of_ours())
 
-    def sound(self, findings: "Iterable[Finding]") -> None:
+    def sound(self, findings: Iterable[Finding]) -> None:
         """An alarm is a warning, since a program may never look at the findings."""
         for found in findings:
             if found.level == "alarm":

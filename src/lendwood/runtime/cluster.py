@@ -71,9 +71,7 @@ def _check_workers(client: Any) -> None:
             )
 
 
-def _map(
-    client: Any, task: Callable[[Any], Any], items: Iterable[Any]
-) -> Generator[Any, None, None]:
+def _map(client: Any, task: Callable[[Any], Any], items: Iterable[Any]) -> Generator[Any]:
     from distributed.protocol.pickle import dumps
 
     def submit(function: Callable[..., Any], *arguments: object) -> Any:

@@ -9,12 +9,10 @@ import zlib
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba compiles a step once more for each constant that it is called with, unless it is cast.
 int64 = cast(Callable[[Any], int], np.int64)
@@ -23,7 +21,7 @@ boolean = cast(Callable[[Any], bool], np.bool_)
 _compiled = partial(numba.njit, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, release the GIL, and keep the machine code for later runs."""
     # Numba names its cache after the function, and would miss a change to a step in another file.
     function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
@@ -43,11 +41,11 @@ def _checksum(folder: Path) -> int:
     return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
-def step(function: Function, rough: bool = False) -> Function:
+def step[Function: Callable[..., Any]](function: Function, rough: bool = False) -> Function:
     """Compile a part of a kernel of the same folder. It cannot be called from Python."""
     return cast(Function, _compiled(function, fastmath=rough, no_cpython_wrapper=True))
 
 
-def rough_step(function: Function) -> Function:
+def rough_step[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a step that meets no NaN, and whose last digits change no result."""
     return step(function, rough=True)

@@ -6,14 +6,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 from lendwood.wording.messages import LendwoodError, Message
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Watcher = Callable[[Message, int, int], None]  # called with a label, the tasks done and their total
-Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]  # like `map`
+Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any]]  # like `map`
 
 _GLANCE = 0.2  # seconds
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -32,7 +30,7 @@ def _cores() -> int:
 
 
 @contextmanager
-def _holding(variable: ContextVar[Item], value: Item) -> Iterator[None]:
+def _holding[Item](variable: ContextVar[Item], value: Item) -> Iterator[None]:
     token = variable.set(value)
     try:
         yield
@@ -73,7 +71,7 @@ def checkpoint() -> None:
         raise CancelledError
 
 
-def run(
+def run[Item, Result](
     task: Callable[[Item], Result], items: Iterable[Item], label: Message | None = None
 ) -> list[Result]:
     """Return `task(item)` for each item. Tasks that call `run` again share out the threads."""
@@ -92,14 +90,16 @@ def run(
     return results
 
 
-def stream(task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def stream[Item, Result](task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield `task(item)` in order, holding only a few of the items at a time."""
     runner = _runner.get()
     return runner(task, items) if runner else map(task, items)
 
 
 @contextmanager
-def _started(task: Callable[[Item], Result], work: list[Item]) -> Iterator[Iterator[Result]]:
+def _started[Item, Result](
+    task: Callable[[Item], Result], work: list[Item]
+) -> Iterator[Iterator[Result]]:
     count = thread_count()
     if count == 1 or len(work) <= 1:
         yield map(task, work)
@@ -119,7 +119,7 @@ def _started(task: Callable[[Item], Result], work: list[Item]) -> Iterator[Itera
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _awaited(future: "Future[Result]") -> Result:
+def _awaited[Result](future: Future[Result]) -> Result:
     while not wait([future], _GLANCE).done:  # on Windows, Ctrl-C cannot break into a wait
         pass
     return future.result()

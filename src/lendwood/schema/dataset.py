@@ -38,7 +38,7 @@ class Dataset(Sample):
     marked_cells: Mapping[str, int] = field(default_factory=dict)  # such as N/A, by column
     warnings: tuple[Message, ...] = ()
 
-    def merged(self) -> tuple["Dataset", Ints]:
+    def merged(self) -> tuple[Dataset, Ints]:
         """Copies of a row as one row with their joint weight, and the place of each row in that.
 
         So a weight of n and n copies are the same thing from here on.

@@ -34,7 +34,7 @@ class HeaderMap:
                 raise LendwoodError("schema.no_field", field=field, fields=list(fields.values()))
             self.headers.setdefault(fields[name_key(field)], []).append(header)
 
-    def find(self, table: Table, layout: Headers) -> "FieldTable":
+    def find(self, table: Table, layout: Headers) -> FieldTable:
         mapped = {field: find_column(table, self.headers.get(field, ())) for field in layout}
         taken = {name_key(header) for header in mapped.values() if header}
         self.seen |= taken
@@ -73,10 +73,10 @@ class FieldTable:
     def __contains__(self, field: str) -> bool:
         return field in self.headers
 
-    def only(self, rows: pl.Series) -> "FieldTable":
+    def only(self, rows: pl.Series) -> FieldTable:
         return FieldTable(self.table.take(rows.arg_true().to_numpy()), self.candidates)
 
-    def each_header(self, field: str) -> list["FieldTable"]:
+    def each_header(self, field: str) -> list[FieldTable]:
         """The table once for each header that could be the field's, the likeliest first."""
         headers = self.candidates.get(field, [])
         return [FieldTable(self.table, self.candidates | {field: [header]}) for header in headers]

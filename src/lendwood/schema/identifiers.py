@@ -33,7 +33,7 @@ def name_rows(known: Floats, name: str, is_first: bool) -> bool:
     is_rising = bool((np.diff(known) > 0).all())
     is_long = digits >= 10 or (digits == 9 and least > most / 2)
     by_shape = (is_rising and (is_first or digits >= 7)) or is_long
-    is_shown = digits >= 4 and (by_shape or hints_at_an_id(name, least > most / 2))
+    is_shown = digits >= 4 and (by_shape or hints_at_an_id(name, bool(least > most / 2)))
     is_id = is_code_name(name) or is_number_name(name) or (is_shown and not _are_round(known))
     return len(known) >= 10 and is_id and _never_repeat(known)
 

@@ -61,7 +61,7 @@ class Predictor:
         is_yes_or_no = codes.keys() <= _SAME_ANSWER.keys()
         return {_SAME_ANSWER[key]: code for key, code in codes.items() if is_yes_or_no} | codes
 
-    def summarising(self, values: Floats, declared: tuple[float, ...] | None = ()) -> "Predictor":
+    def summarising(self, values: Floats, declared: tuple[float, ...] | None = ()) -> Predictor:
         """With the facts of its training values. `declared` adds codes, or None allows none."""
         sample, special = sorted_sample(values), self.special
         if self.kind == "numeric" and declared is not None:

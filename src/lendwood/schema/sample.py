@@ -29,10 +29,10 @@ class Sample(Truth):
         """The weight of the rarer class, which says how much there is to learn from."""
         return float(np.bincount(self.risky, self.weight, 2).min())
 
-    def weighted(self, weight: Floats) -> "Sample":
+    def weighted(self, weight: Floats) -> Sample:
         return replace(self, weight=weight)
 
-    def levelled(self) -> "Sample":
+    def levelled(self) -> Sample:
         """The rows that have any weight, which now averages 1 in each class."""
         kept = self if self.weight.all() else self.take(self.weight > 0)
         return kept.weighted(kept.weight / kept.class_weights()[kept.risky.view(np.uint8)])

@@ -45,7 +45,13 @@ def sift(
         if whys:
             is_left = block[ROW].is_in(list(whys))
             left, block = block.filter(is_left), block.filter(~is_left)
-            passed += map(PassedOver.of, left[ROW], map(whys.__getitem__, left[ROW]), _texts(left))
+            passed += map(
+                PassedOver.of,
+                left[ROW],
+                map(whys.__getitem__, left[ROW]),
+                _texts(left),
+                strict=True,
+            )
         yield block, Omissions(tuple(passed), empty_rows)
 
 

@@ -22,7 +22,7 @@ def read_json_lines(path: Path, options: ReadOptions) -> Table:
                 continue
             try:
                 records[number] = json.loads(line)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 records[number] = None
             if not isinstance(records[number], dict):
                 raise LendwoodError("tables.not_json", path=path, number=number)

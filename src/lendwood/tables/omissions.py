@@ -17,7 +17,7 @@ class PassedOver:
     labels: Mapping[str, str] = field(default_factory=dict, compare=False)  # by column
 
     @classmethod
-    def of(cls, row: int, why: str, cells: Sequence[str]) -> "PassedOver":
+    def of(cls, row: int, why: str, cells: Sequence[str]) -> PassedOver:
         return cls(row, why, " ".join(text for cell in cells if (text := cell.strip())))
 
     @property

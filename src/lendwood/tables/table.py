@@ -46,7 +46,7 @@ class Table:
         """Semicolons are the separator where the comma is the decimal mark."""
         return "," if self.separator == ";" else "."
 
-    def take(self, rows: Ints) -> "Table":
+    def take(self, rows: Ints) -> Table:
         return replace(
             self,
             frame=self.frame[rows],
@@ -55,7 +55,7 @@ class Table:
             row_sheets=None if self.row_sheets is None else self.row_sheets[rows],
         )
 
-    def first_values(self, column: str, count: int) -> "Table":
+    def first_values(self, column: str, count: int) -> Table:
         """A sample to guess from: the first cells of one column that are not null."""
         cells = self.frame.get_column(column).drop_nulls().head(count)
         return replace(self, frame=cells.to_frame())

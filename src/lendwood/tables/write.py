@@ -43,7 +43,7 @@ def _first_row(path: Path) -> Iterable[str]:
         else:
             with path.open("rb") as file:
                 line = file.readline(_HEADER_BYTES)
-    except (pl.exceptions.PolarsError, BadZipFile, KeyError, zlib.error):
+    except pl.exceptions.PolarsError, BadZipFile, KeyError, zlib.error:
         return []
     return re.split('[,;\t"<>\r\n\ufeff]', line.decode(errors="replace"))
 

@@ -27,7 +27,7 @@ class Counts:
     non_risky_refused: float
 
     @classmethod
-    def of(cls, risky: Bools, refused: Bools, weight: Floats) -> "Counts":
+    def of(cls, risky: Bools, refused: Bools, weight: Floats) -> Counts:
         cells = (risky & refused, risky & ~refused, ~risky & ~refused, ~risky & refused)
         return cls(*(as_count(np.sum(weight * cell)) for cell in cells))
 

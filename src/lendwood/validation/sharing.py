@@ -48,8 +48,8 @@ def shared_noise(bins: Ints, truth: Truth, shared: Sequence[Ints]) -> float:
     shares = np.bincount(bins, truth.weight) / truth.weight.sum()
 
     def variance(units: Ints) -> float:
-        table = np.bincount(units * count + bins, truth.weight, (units.max() + 1) * count)
-        table = table.reshape(-1, count)
+        cells = np.bincount(units * count + bins, truth.weight, (units.max() + 1) * count)
+        table = cells.reshape(-1, count)
         gaps = table - table.sum(axis=1, keepdims=True) * shares
         return float(np.sum(gaps[:, shares > 0] ** 2 / shares[shares > 0])) + 1e-12
 

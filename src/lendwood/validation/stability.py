@@ -82,7 +82,7 @@ def migration(periods: tuple[str, str], then: Ints, now: Ints, grades: int) -> M
     reach = np.maximum(start, grades - 1 - start)
 
     def bandwidth(moves: Ints) -> float:
-        return float(np.sum(np.abs(end - start) * moves) / max(np.sum(reach * moves), 1))
+        return float(np.sum(np.abs(end - start) * moves) / max(float(np.sum(reach * moves)), 1))
 
     worse, better = np.triu(counts, 1), np.tril(counts, -1)
     return Migration(

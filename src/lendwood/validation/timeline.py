@@ -25,7 +25,7 @@ class Timeline:
     labels: tuple[str, ...]
 
     @classmethod
-    def of(cls, dates: NDArray[Any] | None) -> "Timeline | None":
+    def of(cls, dates: NDArray[Any] | None) -> Timeline | None:
         """Dates become years, quarters or months: the longest that keep them apart.
 
         Scattered dates, such as those of loans, take the shortest that gives few enough periods.

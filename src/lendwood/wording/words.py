@@ -26,7 +26,7 @@ _MOST_LISTED, _LONGEST_CELL = 12, 60
 class Door:
     """How users name options and commands. This one is Python's."""
 
-    def option(self, t: "Words", name: str, value: str) -> str:
+    def option(self, t: Words, name: str, value: str) -> str:
         is_bare = value in ("", "True", "False") or value.replace(".", "", 1).isdigit()
         return f"{name}={value}" if is_bare else f'{name}="{value}"'
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import lru_cache, wraps
 from itertools import count, islice
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import Any
 
 from lendwood.model.credit_model import CreditModel, load
 from lendwood.requests.data import ReadOptions
@@ -18,8 +18,6 @@ from lendwood.tables.stat_files import STAT_FORMATS
 from lendwood.tables.table import Table
 from lendwood.tables.write import EXTENSIONS, table_output
 from lendwood.wording.messages import LendwoodError
-
-Found = TypeVar("Found")
 
 HIDDEN = ".workbench"
 MOST_FILES = 5_000
@@ -103,12 +101,12 @@ def described(name: str) -> Stored | None:
     try:
         status, kind = path.stat(), KINDS.get(path.suffix.lower(), "")
         kind = _table_kind(name) if path.suffix.lower() in EXTENSIONS and path.is_file() else kind
-    except (OSError, LendwoodError):  # it has just gone, or may not be read
+    except OSError, LendwoodError:  # it has just gone, or may not be read
         return None
     return Stored(name, kind, status.st_size, datetime.fromtimestamp(status.st_mtime))
 
 
-def while_unchanged(most: int) -> Callable[[Callable[..., Found]], Callable[..., Found]]:
+def while_unchanged[Found](most: int) -> Callable[[Callable[..., Found]], Callable[..., Found]]:
     """Remember what a function of a file's name returns, until that file changes."""
 
     def decorate(read: Callable[..., Found]) -> Callable[..., Found]:

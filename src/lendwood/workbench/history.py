@@ -51,7 +51,7 @@ def checksum_now(name: str) -> str:
     """Empty for a folder, and for a file that is gone."""
     try:
         return checksum(name)
-    except (LendwoodError, OSError):
+    except LendwoodError, OSError:
         return ""
 
 

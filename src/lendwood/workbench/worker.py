@@ -28,7 +28,7 @@ def stand_by(connection: Any) -> None:
     assign_bins(np.zeros((1, 1)), edge_table([np.zeros(1)]), np.zeros((1, 1), np.uint8), 0)
     try:
         command, keywords = connection.recv()
-    except (EOFError, OSError):
+    except EOFError, OSError:
         return
     _work(command, keywords, connection)
 

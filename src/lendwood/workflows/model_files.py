@@ -20,7 +20,7 @@ class ModelFiles:
     overwrite: bool
 
     @classmethod
-    def checked(cls, request: TrainRequest | RecalibrateRequest, inputs: list[Any]) -> "ModelFiles":
+    def checked(cls, request: TrainRequest | RecalibrateRequest, inputs: list[Any]) -> ModelFiles:
         """A report that stands beside the model is renewed unasked, or it would be of another."""
         model, report = request.output, request.report
         if model is not None and report is None:

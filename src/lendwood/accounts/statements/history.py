@@ -131,7 +131,7 @@ class View:
         cumulative = self.flows == TO_DATE
         return np.asarray(cumulative & (self.months > 3) & (self.now(item) < self._stated(item, 3)))
 
-    def a_year_earlier(self) -> "View":
+    def a_year_earlier(self) -> View:
         keys = np.where(self._jumps(False, 12, False), ABSENT, self.keys - 12)
         return View(self.history, np.where(self.present, keys, ABSENT), self.known_on)
 

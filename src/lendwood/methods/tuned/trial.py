@@ -85,7 +85,7 @@ def _log_loss(signs: Floats, weight: Floats, log_odds: Floats) -> float:
     return float((weight * np.log1p(np.exp(signs * log_odds))).sum())
 
 
-def _best_length(style: Style, folds: list[_Fold], loss: "partial[float]") -> tuple[float, Floats]:
+def _best_length(style: Style, folds: list[_Fold], loss: partial[float]) -> tuple[float, Floats]:
     """Boost all folds in step until their pooled loss has not improved for a while."""
     rounds = ROUNDS_PER_LOOK * MOST_LOOKS
     boosters = [

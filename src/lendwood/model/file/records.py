@@ -17,7 +17,7 @@ class Record:
         fields = {name: read_as(form, stored[key]) for name, (key, form) in self.keys.items()}
         return self.kind(**fields, **others)
 
-    def but(self, **keys: tuple[str, Any]) -> "Record":
+    def but(self, **keys: tuple[str, Any]) -> Record:
         """The same, with these keys added or changed."""
         return Record(self.kind, **self.keys | keys)
 

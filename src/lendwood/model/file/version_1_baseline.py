@@ -24,7 +24,7 @@ def read_baseline(document: Any, line: Calibration) -> Baseline:
     stored, rate = document["baseline"], float(document["validation"]["risky_rate"])
     tops = np.array(document["grades"]["upper_pds"], float)
     by_grade = tops[:-1], np.cumsum(stored["grade_shares"])[:-1]
-    pd = _spread(*map(np.append, _tenths(stored["unseen_pd"]), by_grade))
+    pd = _spread(*map(np.append, _tenths(stored["unseen_pd"]), by_grade, strict=True))
     rows = document["validation"]["backtest"]["grades"]
     shares, rates = (
         np.array([row[key] or 0 for row in rows], float) for key in ("share", "risky_rate")

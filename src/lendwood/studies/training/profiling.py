@@ -32,7 +32,7 @@ def profile(
 
     timeline = Timeline.of(dataset.periods)
     periods = numbered(timeline.period) if timeline else np.zeros(len(truth), np.int64)
-    is_counted = (rows := np.bincount(periods)) >= min(_ROWS_IN_A_PERIOD, rows.max())
+    is_counted = (rows := np.bincount(periods)) >= min(_ROWS_IN_A_PERIOD, int(rows.max()))
 
     def of(column: int) -> tuple[Profile, Evidence]:
         predictor, values = dataset.schema.predictors[column], dataset.values[:, column].copy()

@@ -32,7 +32,7 @@ class Tables:
     run_starts: Ints  # the first tree of each run whose outputs are added up, and one more
 
     @classmethod
-    def of(cls, forest: Forest, nodes: BinnedTree, run_starts: Ints) -> "Tables | None":
+    def of(cls, forest: Forest, nodes: BinnedTree, run_starts: Ints) -> Tables | None:
         """None if some tree has too many tests."""
         inner = np.flatnonzero(nodes["left"])
         trees = np.searchsorted(forest.starts, inner, "right") - 1

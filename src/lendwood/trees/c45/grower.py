@@ -38,7 +38,7 @@ class C45Grower:
         self._data, self._columns, self._in_mean = data, columns.astype(np.int64), in_mean
         self._min_leaf_weight = float(min_leaf_weight)
         self._finishing = (limits, bool(prune), bool(subtree_raising), float(epsilon))
-        padded, branches = rows + 2 * LANES, max(categories.max(), 2) + 1
+        padded, branches = rows + 2 * LANES, max(int(categories.max()), 2) + 1
         levels = categories[categories > 0]
         self._scratch = growing.Scratch(
             row_weight=np.empty(rows),
