@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import httpx
+import httpx2
 import numpy as np
 
 import lendwood
@@ -64,7 +64,7 @@ def workbench(folder):
     command = [*LENDWOOD, "app", folder, "--no-browser", "--port", "0"]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
-        httpx.Client(trust_env=False, follow_redirects=True, timeout=600) as browser,
+        httpx2.Client(trust_env=False, follow_redirects=True, timeout=600) as browser,
     ):
         try:
             process.stdout.readline()
@@ -106,7 +106,7 @@ def scored_rows(browser):
 def upload(folder):
     with (
         service(folder / "m.lendwood") as (port, _),
-        httpx.Client(trust_env=False, timeout=600) as client,
+        httpx2.Client(trust_env=False, timeout=600) as client,
     ):
 
         def post():

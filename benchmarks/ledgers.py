@@ -16,7 +16,7 @@ def write_ledger(path, invoices, firms, partner, seed):
     random, count = np.random.default_rng(seed), round(invoices / 1.02)
     firm, amount = random.integers(firms, size=count), random.lognormal(9, 1.5, count).round(2)
     amount[random.random(count) < 0.02] *= -1
-    day = np.datetime64("2021-01-01") + random.integers(0, 1095, count)
+    day = np.datetime64("2021-01-01") + random.integers(0, 1095, count).astype("timedelta64[D]")
     frame = pl.DataFrame(
         {
             "firm": firm,

@@ -187,7 +187,7 @@ def test_a_date_after_the_ledger_s_end_is_pointed_out():
 
 def random_ledger(seed, count=1500):
     draws = np.random.default_rng(seed)
-    day = np.datetime64("2020-01-01") + draws.integers(0, 1200, count)
+    day = np.datetime64("2020-01-01") + draws.integers(0, 1200, count).astype("timedelta64[D]")
     return pl.DataFrame(
         {
             "firm": draws.choice([*"ABCDE"], count),
@@ -196,8 +196,8 @@ def random_ledger(seed, count=1500):
             "buyer": draws.choice([*"PQRSTUVW"], count),
             "amount": draws.integers(-20, 200, count),
             "status": draws.choice(["", "void"], count, p=[0.9, 0.1]),
-            "due": day + 30,
-            "settled": day + draws.integers(0, 300, count),
+            "due": day + np.timedelta64(30, "D"),
+            "settled": day + draws.integers(0, 300, count).astype("timedelta64[D]"),
         }
     )
 

@@ -131,7 +131,7 @@ def test_logistic_regression_equals_scikit_learns():
     sample = mixed_sample(blank_share=0)
     weight = np.random.default_rng(0).exponential(size=len(sample))
     intercept, slopes = fit_logistic(sample.values.T, sample.risky, weight, 2.0, np.zeros(5))
-    theirs = LogisticRegression(C=1 / 2, tol=1e-10).fit(sample.values, sample.risky, weight)
+    theirs = LogisticRegression(alpha=2, tol=1e-10).fit(sample.values, sample.risky, weight)
     np.testing.assert_allclose(
         [intercept, *slopes], [*theirs.intercept_, *theirs.coef_[0]], atol=2e-3
     )

@@ -17,7 +17,7 @@ def simulated(rows=20_000):
 
 def test_the_map_is_a_weighted_logistic_regression():
     scores, risky, weight = simulated()
-    expected = LogisticRegression(C=1e9, tol=1e-9).fit(scores[:, None], risky, weight)
+    expected = LogisticRegression(alpha=1e-9, tol=1e-9).fit(scores[:, None], risky, weight)
     found = calibrate(scores, risky, weight)
     assert found.slope == pytest.approx(expected.coef_.item(), rel=2e-3)
     assert found.intercept == pytest.approx(expected.intercept_.item(), rel=2e-3)

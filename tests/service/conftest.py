@@ -6,7 +6,7 @@ import sys
 from contextlib import contextmanager
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import pytest
 
 import lendwood
@@ -30,7 +30,7 @@ def running(path, log, *options):
         try:
             address = re.search(r"http://\S+", process.stdout.readline())
             assert address, log.read_text()
-            with httpx.Client(base_url=address[0], trust_env=False, timeout=60) as client:
+            with httpx2.Client(base_url=address[0], trust_env=False, timeout=60) as client:
                 model = lendwood.load(path)
                 yield SimpleNamespace(address=address[0], client=client, model=model, log=log)
         finally:

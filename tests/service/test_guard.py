@@ -1,6 +1,6 @@
 import asyncio
 
-import httpx
+import httpx2
 import pytest
 
 import lendwood
@@ -72,7 +72,7 @@ def test_a_fault_is_logged_without_the_data(served_model, applicants, monkeypatc
         raise RuntimeError(str(applicant))
 
     model = lendwood.load(served_model)
-    client = httpx.AsyncClient(transport=httpx.ASGITransport(create_app(model, Access())))
+    client = httpx2.AsyncClient(transport=httpx2.ASGITransport(create_app(model, Access())))
     monkeypatch.setattr(type(model), "score_one", fail)
     row = applicants.row(0, named=True) | {"sector": "confidential"}
     assert asyncio.run(client.post("http://localhost/score", json=row)).status_code == 500

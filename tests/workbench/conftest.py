@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from lendwood.service.terms import Page
@@ -25,7 +25,7 @@ class Workbench:
                 encoding="utf-8",
             )
         assert self.process.stdout.readline(), self.log.read_text()
-        self.client = httpx.Client(trust_env=False, follow_redirects=True, timeout=120)
+        self.client = httpx2.Client(trust_env=False, follow_redirects=True, timeout=120)
         self.used_link = self.next_link()
         self.address = self.client.base_url = self.used_link.partition("?")[0]
         self.port = self.client.base_url.port

@@ -8,7 +8,7 @@ import signal
 import socket
 import time
 
-import httpx
+import httpx2
 import polars as pl
 import pytest
 
@@ -19,7 +19,7 @@ from tests.applicants import simulate
 
 
 def test_only_a_fresh_link_lets_a_browser_in(bench):
-    with httpx.Client(trust_env=False, follow_redirects=True) as stranger:
+    with httpx2.Client(trust_env=False, follow_redirects=True) as stranger:
         for address in (bench.address, bench.used_link, f"{bench.address}download?name=loans.csv"):
             refusal = stranger.get(address)
             assert refusal.status_code == 401

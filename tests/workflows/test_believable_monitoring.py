@@ -29,11 +29,13 @@ def test_an_unchanged_book_raises_no_alarm(kind):
 
 @pytest.mark.parametrize(
     ("change", "code", "remedy"),
-    zip(
-        books.CHANGES,
-        ["column_alarm", "column_alarm", "pd_too_low"],
-        ["retrain", "retrain", "recalibrate"],
-        strict=True,
+    list(
+        zip(
+            books.CHANGES,
+            ["column_alarm", "column_alarm", "pd_too_low"],
+            ["retrain", "retrain", "recalibrate"],
+            strict=True,
+        )
     ),
 )
 def test_a_change_is_an_alarm_and_a_warning_with_a_remedy(change, code, remedy):

@@ -82,7 +82,7 @@ def read_timing(table: Table, column: str) -> Days:
     numbers = read_numbers(table, column)
     if len(wrong := np.flatnonzero((numbers % 1 > 0) | (np.abs(numbers) > 1e15))):
         raise table.cell_error(wrong[0], column, Message("schema.not_a_period"))
-    return np.asarray(numbers.astype("timedelta64"))
+    return np.asarray(numbers.astype("timedelta64[ns]"))  # a unit whose items are plain integers
 
 
 def span(periods: Days) -> tuple[str, str] | None:

@@ -200,7 +200,7 @@ class View:
             stored = np.append(frame["key"].to_numpy(), np.iinfo(np.int64).min)
             # A statement whose true date is lost came out before those of later periods.
             dates = frame["published"].set(frame["redated"], None)
-            published = np.append(dates.to_numpy(), np.datetime64("NaT"))
+            published = np.append(dates.to_numpy(), np.datetime64("NaT", "D"))
             wanted = self.keys - back - from_year_end * self.months
             rows = np.searchsorted(stored[:-1], wanted, side="right") - 1
             while (is_secret := (stored[rows] == wanted) & (published[rows] > self.known_on)).any():

@@ -163,7 +163,7 @@ def _invoices(
         "amount": np.where(is_credit, -0.3 * amount, amount).round(2),
         "status": np.where(random.random(count) < 0.03 * np.exp(-0.4 * state), "void", "valid"),
         "due": day + np.timedelta64(60, "D"),
-        "settled": np.where(settled <= _PERIODS.to_numpy()[-1], settled, np.datetime64("NaT")),
+        "settled": np.where(settled <= _PERIODS.to_numpy()[-1], settled, np.datetime64("NaT", "D")),
         "disputed": np.where(random.random(count) < 0.03 * np.exp(-0.5 * state), "yes", "no"),
     }
     return pl.DataFrame(invoices).sort("date", "number")
