@@ -28,6 +28,8 @@ def demo(tmp_path_factory):
 def test_examples_run_and_print_what_is_shown(page, demo, tmp_path):
     shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
     text = page.read_text("utf-8")
+    if "import onnxruntime" in text:
+        pytest.importorskip("onnxruntime")
     assert refresh.shape(refresh.with_real_output(text, tmp_path)) == refresh.shape(text)
 
 

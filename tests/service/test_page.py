@@ -148,6 +148,7 @@ def test_a_replaced_model_is_shown_under_its_own_id(service, visit):
         route.fulfill(response=answer, json=answer.json() | {"model_id": "earlier", "cutoff": 0.99})
 
     page = visit(service.address)
+    expect(page.locator("#about")).to_contain_text(service.model.id)  # or this load takes the route
     page.route("**/model?*", earlier, times=1)
     page.reload()
     expect(page.locator("#about")).to_contain_text("earlier")
