@@ -45,13 +45,8 @@ def sift(
         if whys:
             is_left = block[ROW].is_in(list(whys))
             left, block = block.filter(is_left), block.filter(~is_left)
-            passed += map(
-                PassedOver.of,
-                left[ROW],
-                map(whys.__getitem__, left[ROW]),
-                _texts(left),
-                strict=True,
-            )
+            for row, cells in zip(left[ROW], _texts(left), strict=True):
+                passed.append(PassedOver.of(row, whys[row], cells))
         yield block, Omissions(tuple(passed), empty_rows)
 
 
